@@ -1,0 +1,48 @@
+package schemas
+
+// Definition is what one statement made of one table or database. Replaying
+// definitions in order, the last for each ID winning, rebuilds a catalog.
+type Definition struct {
+	// ID has an empty Name for a database.
+	ID      TableID `json:"id"`
+	Dropped bool    `json:"dropped,omitempty"`
+	Table   *Table  `json:"table,omitempty"`
+	// Charset is a database's default character set.
+	Charset string `json:"charset,omitempty"`
+}
+
+// SchemaChange is the content of one record on the schema-change topic.
+type SchemaChange struct {
+	Database string
+	// Table is the record's source.table; it is empty for a statement about a database.
+	Table  string
+	DDL    string
+	Tables []TableChange
+}
+
+// TableChange is one item of a schema-change record's tableChanges.
+type TableChange struct {
+	// Kind is CREATE, ALTER or DROP.
+	Kind string
+	// ID is spelled as on the wire: "db"."table".
+	ID string
+	// Table is nil for DROP.
+	Table *TableDescription
+}
+
+// TableDescription is a table in the words of Debezium's schema-change topic. A nil pointer is a null.
+type TableDescription struct {
+	DefaultCharsetName    *string
+	PrimaryKeyColumnNames []string
+	Columns               []ColumnDescription
+}
+
+// ColumnDescription is a column in the words of Debezium's schema-change topic.
+type ColumnDescription struct {
+	Name, TypeName, TypeExpression       string
+	JDBCType, Position                   int
+	Length, Scale                        *int
+	CharsetName, DefaultValueExpression  *string
+	Optional, AutoIncremented, Generated bool
+	EnumValues                           []string
+}

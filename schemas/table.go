@@ -1,0 +1,99 @@
+// Package schemas describes MySQL tables, the typed values of their rows, and
+// the Kafka Connect schemas that Debezium gives them.
+//
+// A Table is one version of a definition and is never changed once built, so
+// any goroutine may read it and its address identifies the version. The JSON
+// form of these types is stored in users' state topics: add fields freely, but
+// never rename one or change what it means.
+package schemas
+
+// TableID names a table as the server spells it.
+type TableID struct {
+	Database string `json:"database"`
+	Name     string `json:"name,omitempty"`
+}
+
+func (id TableID) String() string { return id.Database + "." + id.Name }
+
+// Table is one version of a table's definition.
+type Table struct {
+	ID      TableID  `json:"id"`
+	Columns []Column `json:"columns,omitempty"`
+	// Key lists the columns of an event's key, in key order. It is empty when events have no key.
+	Key     []string `json:"key,omitempty"`
+	Charset string   `json:"charset,omitempty"`
+	// Unknown says why the definition is not known. When it is set, only ID has meaning.
+	Unknown string `json:"unknown,omitempty"`
+}
+
+// Column is one column, with every synonym and inherited setting resolved.
+type Column struct {
+	Name     string `json:"name"`
+	Type     Type   `json:"type"`
+	Unsigned bool   `json:"unsigned,omitempty"`
+	// Boolean marks a TINYINT that was declared BOOL or BOOLEAN.
+	Boolean bool `json:"boolean,omitempty"`
+	// Length counts characters for CHAR and VARCHAR, bytes for BINARY and VARBINARY, bits for BIT,
+	// and digits for DECIMAL and FLOAT(M,D). It is 0 for a plain FLOAT.
+	Length int `json:"length,omitempty"`
+	// Scale counts the digits after the point, of a DECIMAL or of a time's seconds.
+	Scale int `json:"scale,omitempty"`
+	// Charset is MySQL's name for the character set of a text, ENUM or SET column.
+	Charset string `json:"charset,omitempty"`
+	// Labels are the members of an ENUM or SET, in UTF-8, as SELECT returns them.
+	Labels   []string `json:"labels,omitempty"`
+	Nullable bool     `json:"nullable,omitempty"`
+	// Default is nil for no default, for DEFAULT NULL and for an expression.
+	Default *Default `json:"default,omitempty"`
+}
+
+// Default is a column's literal default.
+type Default struct {
+	Kind DefaultKind `json:"kind"`
+	Text string      `json:"text,omitempty"`
+}
+
+// DefaultKind says how to read a Default's Text.
+type DefaultKind string
+
+// The kinds of default.
+const (
+	DefaultString DefaultKind = "string" // unquoted and unescaped, in UTF-8
+	DefaultNumber DefaultKind = "number" // as written, with its sign; TRUE is 1 and FALSE is 0
+	DefaultBits   DefaultKind = "bits"   // the digits of b'101' or 0b101
+	DefaultHex    DefaultKind = "hex"    // the digits of x'1F' or 0x1F
+	DefaultNow    DefaultKind = "now"    // CURRENT_TIMESTAMP or a synonym; no text
+)
+
+// Type is the type that the server stores a column as.
+type Type string
+
+// The column types. Text stands for all four sizes of TEXT, and Blob for those of BLOB.
+const (
+	TinyInt   Type = "tinyint"
+	SmallInt  Type = "smallint"
+	MediumInt Type = "mediumint"
+	Int       Type = "int"
+	BigInt    Type = "bigint"
+	Bit       Type = "bit"
+	Decimal   Type = "decimal"
+	Float     Type = "float"
+	Double    Type = "double"
+	Char      Type = "char"
+	VarChar   Type = "varchar"
+	Text      Type = "text"
+	Binary    Type = "binary"
+	VarBinary Type = "varbinary"
+	Blob      Type = "blob"
+	Enum      Type = "enum"
+	Set       Type = "set"
+	JSON      Type = "json"
+	Year      Type = "year"
+	Date      Type = "date"
+	Time      Type = "time"
+	DateTime  Type = "datetime"
+	Timestamp Type = "timestamp"
+	Point     Type = "point"
+	Geometry  Type = "geometry" // every spatial type but POINT
+	Vector    Type = "vector"
+)
