@@ -1,0 +1,77 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+var builtinDatabases = []string{"mysql", "sys", "performance_schema", "information_schema"}
+
+// Filter decides which databases, tables and columns are captured. The zero Filter captures
+// everything outside MySQL's built-in databases. It is safe for concurrent use.
+//
+// An expression can backtrack for longer than anyone will wait. The answer is then a guess, so
+// check [Filter.Err] before anything that rests on an answer is published or checkpointed.
+type Filter struct {
+	databases, tables, columns selection
+	// captureBuiltin is table.ignore.builtin=false.
+	captureBuiltin bool
+	failure        atomic.Pointer[error]
+}
+
+// selection is an include list or an exclude list. With no patterns it selects every name.
+type selection struct {
+	key      string
+	patterns []pattern
+	include  bool
+}
+
+// Database reports whether db passes the database lists.
+func (f *Filter) Database(db string) bool {
+	return f.selects(&f.databases, db)
+}
+
+// Table reports whether a table's rows are captured.
+func (f *Filter) Table(db, table string) bool {
+	if !f.captureBuiltin && slices.Contains(builtinDatabases, strings.ToLower(db)) {
+		return false
+	}
+	return f.Database(db) && f.selects(&f.tables, db+"."+table)
+}
+
+// Column reports whether a column passes the column lists, whether or not its table is captured.
+func (f *Filter) Column(db, table, column string) bool {
+	return f.selects(&f.columns, db+"."+table+"."+column)
+}
+
+// Err returns the first failure to match a name. It is set before the guessed answer is returned.
+func (f *Filter) Err() error {
+	if err := f.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (f *Filter) selects(list *selection, name string) bool {
+	if len(list.patterns) == 0 {
+		return true
+	}
+	if f.Err() != nil {
+		return false
+	}
+	for _, p := range list.patterns {
+		matched, err := p.matcher.MatchString(name)
+		if err != nil {
+			err = fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
+				"rewrite it without nested repetition such as (a+)+", list.key, p.text, name)
+			f.failure.CompareAndSwap(nil, &err)
+			return false
+		}
+		if matched {
+			return list.include
+		}
+	}
+	return !list.include
+}
