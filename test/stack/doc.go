@@ -1,0 +1,29 @@
+// Package stack runs real servers for tests, the demo and the benchmark: MySQL, Kafka,
+// Kafka Connect with Debezium, and binwire's own worker.
+//
+// Each is installed on first use under the user's cache directory, which takes a conda
+// client, Maven and a JDK. It listens on a free loopback port and keeps its data in a
+// temporary directory. Close ends it and removes that data; so does the death of the
+// program that started it, whatever the cause.
+//
+// A package shares its servers through TestMain:
+//
+//	func TestMain(m *testing.M) {
+//		stack.Main(m, func() (err error) {
+//			db, broker, err = stack.StartBoth(stack.MySQLConfig{}, stack.KafkaConfig{})
+//			return err
+//		})
+//	}
+//
+// A test owns a server through Use, which also shows the server's log if the test fails:
+//
+//	worker := stack.Use(stack.StartWorker(broker, stack.WorkerConfig{}))(t)
+//	stack.Check(t, db.Exec("CREATE DATABASE shop; CREATE TABLE shop.item (id INT PRIMARY KEY)"))
+//	stack.Check(t, worker.Register("shop", db.Connector("prefix", "shop")))
+//	stack.Check(t, db.Exec("INSERT INTO shop.item VALUES (1)"))
+//	records := stack.Must(broker.Await(1, "prefix.shop.item"))(t)
+//
+// Every server can be stopped, killed, frozen and started again on its port; see Server.
+// Every wait is bounded by Patience. The servers are started afresh by each run, so run
+// tests that use binwire's binary with -count=1: go test cannot see that it has changed.
+package stack

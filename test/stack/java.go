@@ -1,0 +1,93 @@
+package stack
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const oldestJava = 17
+
+// quickJVM trades peak speed for a short start and little CPU.
+var quickJVM = []string{"-Xms256m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"}
+
+var javaVersion = regexp.MustCompile(`version "(\d+)`)
+
+// newestJava looks on PATH, in JAVA_HOME, and where Linux and macOS keep their JDKs.
+var newestJava = sync.OnceValues(func() (string, error) {
+	candidates := []string{"java"}
+	for _, home := range []string{os.Getenv("JAVA_HOME"), "/usr/lib/jvm/*", "/Library/Java/JavaVirtualMachines/*/Contents/Home"} {
+		found, _ := filepath.Glob(filepath.Join(home, "bin", "java")) // A bad pattern finds nothing.
+		candidates = append(candidates, found...)
+	}
+	best, newest := "", oldestJava-1
+	for _, java := range candidates {
+		output, _ := exec.Command(java, "-fullversion").CombinedOutput() // A broken one has no version.
+		if match := javaVersion.FindSubmatch(output); match != nil {
+			if version, _ := strconv.Atoi(string(match[1])); version > newest {
+				best, newest = java, version
+			}
+		}
+	}
+	if best == "" {
+		return "", fmt.Errorf("missing prerequisite: put java %d or newer on PATH, to run Kafka", oldestJava)
+	}
+	return best, nil
+})
+
+// kafkaCommand runs one of Kafka's classes. Nil flags mean quickJVM.
+func kafkaCommand(flags []string, classAndArgs ...string) ([]string, error) {
+	java, err := newestJava()
+	if err != nil {
+		return nil, err
+	}
+	home, err := kafkaHome()
+	if err != nil {
+		return nil, err
+	}
+	if flags == nil {
+		flags = quickJVM
+	}
+	paths := []string{"-Dlog4j2.configurationFile=" + filepath.Join(home, "log4j2.properties"), "-cp", filepath.Join(home, "*")}
+	return slices.Concat([]string{java}, flags, paths, classAndArgs), nil
+}
+
+// artifact is a library in a Maven repository.
+type artifact struct{ group, name, version string }
+
+// fetchJars copies artifacts, and all that they need at run time, into dir.
+func fetchJars(dir string, artifacts ...artifact) error {
+	mvn, err := prerequisite("install Kafka and Debezium", "mvn")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	var dependencies strings.Builder
+	for _, a := range artifacts {
+		fmt.Fprintf(&dependencies, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>",
+			a.group, a.name, a.version)
+	}
+	pom := filepath.Join(dir, "pom.xml")
+	if err := writeLines(pom,
+		"<project><modelVersion>4.0.0</modelVersion>",
+		"<groupId>binwire</groupId><artifactId>stack</artifactId><version>1</version>",
+		"<dependencies>"+dependencies.String()+"</dependencies></project>",
+	); err != nil {
+		return err
+	}
+	// Maven's local repository does not bear two writers.
+	held, err := lock("maven", exclusive)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = held.Close() }()
+	return run(mvn, "-q", "-B", "-f", pom, "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)
+}
