@@ -160,10 +160,32 @@ type Worker struct {
 	Configs, Offsets, Statuses StorageTopic
 	// ExactlyOnce is exactly.once.source.support=enabled.
 	ExactlyOnce bool
+	// Key, Value and MaxRecordBytes serve the connectors that do not set their own.
+	Key, Value     Converter
+	MaxRecordBytes int
+	// SessionTimeout, HeartbeatInterval and RebalanceTimeout pace the worker's Kafka group.
+	SessionTimeout, HeartbeatInterval, RebalanceTimeout time.Duration
+	REST                                                REST
+	// Unused names the properties that were accepted but have no effect.
+	Unused []string
+}
+
+// REST says where the REST API is served.
+type REST struct {
+	// Host and Port are the listener's. Port 0 takes any free port.
+	Host string
+	Port int
+	// Open is rest.auth=none: anyone who can reach the listener may use it.
+	Open bool
+	// AdvertisedHost and AdvertisedPort stand for the listener's in the worker's id, if set.
+	AdvertisedHost string
+	AdvertisedPort int
 }
 
 // StorageTopic is one of Connect's three compacted topics.
 type StorageTopic struct {
-	Name                          string
+	Name string
+	// Partitions and ReplicationFactor are -1 for the broker's default. A ReplicationFactor of 0
+	// is unset: 3, or the number of brokers if that is fewer.
 	Partitions, ReplicationFactor int
 }

@@ -1,0 +1,138 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Definition is a connector as a user hands it in, not yet validated.
+type Definition struct {
+	Name string
+	// Properties include the name.
+	Properties map[string]string
+	// Stopped is initial_state=STOPPED. It counts only when the connector is created.
+	Stopped bool
+}
+
+// Define names properties. As in Connect, the name is trimmed and has to agree with their own.
+func Define(name string, properties map[string]string) (Definition, error) {
+	name = strings.TrimSpace(name)
+	if own, ok := properties["name"]; ok && strings.TrimSpace(own) != name {
+		return Definition{}, fmt.Errorf("the name in the config (%s) does not match the connector's name (%s); make them equal", own, name)
+	}
+	named := maps.Clone(properties)
+	named["name"] = name
+	return Definition{Name: name, Properties: named}, nil
+}
+
+type jsonObject = map[string]json.RawMessage
+
+// DecodeJSON is json.Unmarshal with errors for people. They never quote the text, which may hold secrets.
+func DecodeJSON(text []byte, into any) error {
+	err := json.Unmarshal(text, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("malformed JSON at line %d, byte %d: %w", lineAt(text, max(int(syntax.Offset)-1, 0)), syntax.Offset, err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return fmt.Errorf("expected a JSON object, not a JSON %s", mismatch.Value)
+		}
+		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return err
+}
+
+// DecodeDefinition reads Connect's {"name", "config", "initial_state"}.
+func DecodeDefinition(text []byte) (Definition, error) {
+	var request struct {
+		Name         string     `json:"name"`
+		Config       jsonObject `json:"config"`
+		InitialState string     `json:"initial_state"`
+	}
+	if err := DecodeJSON(text, &request); err != nil {
+		return Definition{}, err
+	}
+	if request.Config == nil {
+		return Definition{}, errors.New(`there is no "config"; write {"name": "...", "config": {...}}`)
+	}
+	if err := refuseStrayFields(text); err != nil {
+		return Definition{}, err
+	}
+	state := strings.ToUpper(request.InitialState)
+	if state != "" && state != "RUNNING" && state != "STOPPED" {
+		return Definition{}, fmt.Errorf("binwire does not support initial_state %q; use RUNNING or STOPPED", request.InitialState)
+	}
+	properties, err := flatten(request.Config)
+	if err != nil {
+		return Definition{}, err
+	}
+	if request.Name == "" {
+		request.Name = properties["name"]
+	}
+	definition, err := Define(request.Name, properties)
+	definition.Stopped = state == "STOPPED"
+	return definition, err
+}
+
+// refuseStrayFields finds a property that was put beside "config", where it would be lost.
+func refuseStrayFields(text []byte) error {
+	var fields jsonObject
+	if err := DecodeJSON(text, &fields); err != nil {
+		return err
+	}
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		if strings.Contains(field, ".") || field == "transforms" {
+			return fmt.Errorf(`%q is outside "config"; move it inside`, field)
+		}
+	}
+	return nil
+}
+
+// DecodeProperties reads a flat JSON object of properties.
+func DecodeProperties(text []byte) (map[string]string, error) {
+	var object jsonObject
+	if err := DecodeJSON(text, &object); err != nil {
+		return nil, err
+	}
+	return flatten(object)
+}
+
+func decodeConnectorJSON(text []byte) (Definition, error) {
+	var object jsonObject
+	if err := DecodeJSON(text, &object); err != nil {
+		return Definition{}, err
+	}
+	if _, wrapped := object["config"]; wrapped {
+		return DecodeDefinition(text)
+	}
+	properties, err := flatten(object)
+	if err != nil {
+		return Definition{}, err
+	}
+	return Define(properties["name"], properties)
+}
+
+// flatten gives numbers and booleans as they were written.
+func flatten(object jsonObject) (map[string]string, error) {
+	properties := make(map[string]string, len(object))
+	var problems []error
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		raw := object[key]
+		value := string(raw)
+		switch {
+		case raw[0] == '"':
+			problems = append(problems, json.Unmarshal(raw, &value))
+		case raw[0] == '{' && key == "config":
+			problems = append(problems, errors.New(`the properties are wrapped in "config"; send that object alone`))
+		case bytes.IndexAny(raw, "{[n") == 0:
+			problems = append(problems, fmt.Errorf("%q has to be a string, a number or a boolean; write a list as one string with commas", key))
+		}
+		properties[key] = value
+	}
+	return properties, errors.Join(problems...)
+}

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Problem is one reason why properties are refused.
+type Problem struct {
+	Key string
+	// Value is the value as given, masked if it is a secret.
+	Value string
+	// Cause says what is wrong and the way on.
+	Cause string
+}
+
+// String gives the problem on one line.
+func (p Problem) String() string {
+	if p.Value == "" {
+		return fmt.Sprintf("%.200s is not set: %s", p.Key, p.Cause)
+	}
+	return fmt.Sprintf("%.200s=%#.200q: %s", p.Key, p.Value, p.Cause)
+}
+
+// Problems is the error for refused properties. It is sorted by key.
+type Problems []Problem
+
+func (problems Problems) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "configuration is invalid and contains the following %d error(s):", len(problems))
+	for _, p := range problems {
+		text.WriteString("\n" + p.String())
+	}
+	return text.String()
+}
+
+// findings collects what a parse has to say about the given properties.
+type findings struct {
+	given    map[string]string
+	problems Problems
+	unused   []string
+}
+
+func (f *findings) refuse(key, cause string) {
+	value := strings.TrimSpace(f.given[key])
+	if isSecret(key, value) {
+		value = Mask
+	}
+	f.problems = append(f.problems, Problem{Key: key, Value: value, Cause: cause})
+}
+
+func (f *findings) err() error {
+	if len(f.problems) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(f.problems, func(a, b Problem) int { return strings.Compare(a.Key, b.Key) })
+	return f.problems
+}

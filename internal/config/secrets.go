@@ -1,0 +1,72 @@
+package config
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask stands in for a secret.
+const Mask = "********"
+
+var (
+	secretKey = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|credential|jaas\.config|user\.info|` +
+		`(api|access|private|keystore)[._]?key`)
+	// secretValue finds a password inside a URL or a connection string.
+	secretValue = regexp.MustCompile(`(?i)://[^/@]*:.*@|password\s*=`)
+	// destinationKey finds the properties that decide where, and how safely, secrets are sent.
+	destinationKey = regexp.MustCompile(`(?i)\.(hostname|port|url|bootstrap\.servers|ssl\.mode)$`)
+)
+
+func isSecret(key, value string) bool {
+	return value != "" && (secretKey.MatchString(key) || secretValue.MatchString(value))
+}
+
+// Masked returns a copy of properties that is safe to show.
+func Masked(properties map[string]string) map[string]string {
+	masked := maps.Clone(properties)
+	for key, value := range masked {
+		if isSecret(key, value) {
+			masked[key] = Mask
+		}
+	}
+	return masked
+}
+
+// Unmasked returns a copy of given with each mask replaced by the stored secret, so that a config
+// can be read, edited and written back. It refuses to do that for an edit that would send the
+// secrets somewhere else, since whoever makes the edit could collect them there.
+func Unmasked(given, stored map[string]string) (map[string]string, error) {
+	found := &findings{given: given}
+	unmasked := maps.Clone(given)
+	moved := changedDestinations(given, stored)
+	for key, value := range given {
+		switch {
+		case value != Mask:
+		case !isSecret(key, stored[key]):
+			if isSecret(key, value) {
+				found.refuse(key, "this is the mask, and no secret is stored behind it; send the secret itself")
+			}
+		case len(moved) > 0:
+			found.refuse(key, "the stored secret is not reused when "+strings.Join(moved, ", ")+" changes; send the secret itself")
+		default:
+			unmasked[key] = stored[key]
+		}
+	}
+	return unmasked, found.err()
+}
+
+func changedDestinations(given, stored map[string]string) []string {
+	var changed []string
+	for _, properties := range []map[string]string{given, stored} {
+		for key := range properties {
+			kept := given[key] == stored[key] || given[key] == Mask && isSecret(key, stored[key])
+			if !kept && destinationKey.MatchString(key) {
+				changed = append(changed, key)
+			}
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}
