@@ -71,6 +71,10 @@ func (p property[S]) mootIf(moot func(given map[string]string) bool) property[S]
 	return p
 }
 
+func (p property[S]) isMoot(given map[string]string) bool {
+	return p.moot != nil && p.moot(given)
+}
+
 // refusal says why a refused property cannot have value, or nothing if it can.
 func (p property[S]) refusal(value string) string {
 	value = strings.TrimSpace(value)
@@ -126,7 +130,7 @@ var placeholder = regexp.MustCompile(`\$\{[^}:]*:[^}]*\}`)
 func (t table[S]) parse(given map[string]string, settings *S) *findings {
 	found := &findings{given: given}
 	for _, p := range t {
-		if p.treatment == honoured {
+		if p.treatment == honoured && !p.isMoot(given) {
 			p.fill(settings, found)
 		}
 	}
@@ -134,7 +138,7 @@ func (t table[S]) parse(given map[string]string, settings *S) *findings {
 		p, known := t.find(key)
 		switch {
 		case !isSet(given, key):
-		case !known, p.treatment == unused, p.moot != nil && p.moot(given):
+		case !known, p.treatment == unused, p.isMoot(given):
 			found.unused = append(found.unused, key)
 		case p.treatment == refused:
 			if why := p.refusal(given[key]); why != "" {
@@ -148,7 +152,7 @@ func (t table[S]) parse(given map[string]string, settings *S) *findings {
 func (p property[S]) fill(settings *S, found *findings) {
 	key := p.keys[0]
 	value := found.given[key]
-	if !isSet(found.given, key) || p.moot != nil && p.moot(found.given) {
+	if !isSet(found.given, key) {
 		value = p.fallback
 	}
 	switch {

@@ -1,0 +1,79 @@
+package config
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var leastWorker = map[string]string{
+	"bootstrap.servers": "PLAINTEXT://a:9092, [::1]:9093", "group.id": "cdc",
+	"config.storage.topic": "configs", "offset.storage.topic": "offsets", "status.storage.topic": "statuses",
+}
+
+func TestWorkerSettings(t *testing.T) {
+	have, err := ParseWorker(with(leastWorker, "value.converter.schemas.enable=false", "offset.storage.replication.factor=-1",
+		"exactly.once.source.support=enabled", "producer.linger.ms=5", "plugin.path=/kafka/connect", "security.protocol=PLAINTEXT"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := &Worker{
+		Brokers: []string{"a:9092", "[::1]:9093"}, Group: "cdc",
+		Configs:     StorageTopic{Name: "configs", Partitions: 1},
+		Offsets:     StorageTopic{Name: "offsets", Partitions: 25, ReplicationFactor: -1},
+		Statuses:    StorageTopic{Name: "statuses", Partitions: 5},
+		ExactlyOnce: true, Key: Converter{Schemas: true}, MaxRecordBytes: 1048576,
+		SessionTimeout: 10 * time.Second, HeartbeatInterval: 3 * time.Second, RebalanceTimeout: time.Minute,
+		REST:   REST{Host: "127.0.0.1", Port: 8083},
+		Unused: []string{"plugin.path", "producer.linger.ms"},
+	}
+	if diff := cmp.Diff(want, have); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestListeners(t *testing.T) {
+	for assignments, want := range map[string]REST{
+		"listeners=HTTP://:9000":                       {Host: "127.0.0.1", Port: 9000},
+		"listeners=http://:9000 rest.auth=none":        {Host: "127.0.0.1", Port: 9000, Open: true},
+		"listeners=http://[::1]:0/":                    {Host: "::1"},
+		"listeners=http://localhost:1":                 {Host: "localhost", Port: 1},
+		"listeners=http://0.0.0.0:8083 rest.auth=none": {Host: "0.0.0.0", Port: 8083, Open: true},
+	} {
+		w, err := ParseWorker(with(leastWorker, strings.Fields(assignments)...))
+		if err != nil || w.REST != want {
+			t.Errorf("%s gives %+v, %v", assignments, w, err)
+		}
+	}
+}
+
+func TestWorkerRefusals(t *testing.T) {
+	for assignment, cause := range map[string]string{
+		"group.id=":                             "required",
+		"bootstrap.servers=kafka":               "host:port",
+		"bootstrap.servers=,":                   "host:port",
+		"status.storage.topic=configs":          "topic of their own",
+		"offset.storage.partitions=0":           "-1 for the broker's default",
+		"heartbeat.interval.ms=10000":           "below session.timeout.ms",
+		"listeners=http://0.0.0.0:8083":         "rest.auth=none",
+		"listeners=http://localhost.example:80": "rest.auth=none",
+		"listeners=https://127.0.0.1:8443":      "HTTPS",
+		"listeners=127.0.0.1:8083":              "http://host:port",
+		"listeners=http://:1,http://:2":         "several listeners",
+		"security.protocol=SASL_SSL":            "secure connections",
+		"producer.sasl.mechanism=PLAIN":         "secure connections",
+		"config.providers=file":                 "config providers",
+		"rest.extension.classes=BasicAuth":      "REST extensions",
+		"key.converter=StringConverter":         "other converters",
+		"offset.storage.min.insync.replicas=2":  "create the topic beforehand",
+		"config.storage.cleanup.policy=delete":  "compact",
+		"access.control.allow.origin=*":         "cross-origin",
+		"exactly.once.source.support=required":  "use enabled",
+	} {
+		key, _, _ := strings.Cut(assignment, "=")
+		_, err := ParseWorker(with(leastWorker, assignment))
+		wantProblem(t, err, key, cause)
+	}
+}
