@@ -9,15 +9,20 @@ type Definition struct {
 	Table   *Table  `json:"table,omitempty"`
 	// Charset is a database's default character set.
 	Charset string `json:"charset,omitempty"`
+	// DeclaredCharset is Charset as the DDL spelled it.
+	DeclaredCharset string `json:"declaredCharset,omitempty"`
 }
 
 // SchemaChange is the content of one record on the schema-change topic.
 type SchemaChange struct {
 	Database string
 	// Table is the record's source.table; it is empty for a statement about a database.
-	Table  string
-	DDL    string
-	Tables []TableChange
+	Table string
+	// BlankTable makes an empty Table the empty string on the wire, and not null. Debezium
+	// writes that for a statement in which it found neither a table nor a database to describe.
+	BlankTable bool
+	DDL        string
+	Tables     []TableChange
 }
 
 // TableChange is one item of a schema-change record's tableChanges.

@@ -22,8 +22,21 @@ type Table struct {
 	// Key lists the columns of an event's key, in key order. It is empty when events have no key.
 	Key     []string `json:"key,omitempty"`
 	Charset string   `json:"charset,omitempty"`
+	// DeclaredCharset is Charset as the DDL spelled it, such as UTF8 for utf8mb3.
+	DeclaredCharset string `json:"declaredCharset,omitempty"`
+	// Indexes leaves out those that the server adds for foreign keys by itself.
+	Indexes []Index `json:"indexes,omitempty"`
 	// Unknown says why the definition is not known. When it is set, only ID has meaning.
 	Unknown string `json:"unknown,omitempty"`
+}
+
+// Index is one index of a table.
+type Index struct {
+	// Name is PRIMARY for the primary key.
+	Name string `json:"name"`
+	// Columns has an empty name in the place of an expression.
+	Columns []string `json:"columns"`
+	Unique  bool     `json:"unique,omitempty"`
 }
 
 // Column is one column, with every synonym and inherited setting resolved.
@@ -44,7 +57,26 @@ type Column struct {
 	Labels   []string `json:"labels,omitempty"`
 	Nullable bool     `json:"nullable,omitempty"`
 	// Default is nil for no default, for DEFAULT NULL and for an expression.
-	Default *Default `json:"default,omitempty"`
+	Default  *Default    `json:"default,omitempty"`
+	Declared Declaration `json:"declared,omitzero"`
+}
+
+// Declaration is a column in the words of its DDL, which the schema-change topic repeats.
+// It has no bearing on the column's values.
+type Declaration struct {
+	// Type is in upper case, with its modifiers and without its length: INTEGER UNSIGNED.
+	Type string `json:"type,omitempty"`
+	// JDBCType is the java.sql.Types constant of Type.
+	JDBCType int    `json:"jdbcType,omitempty"`
+	Length   *int   `json:"length,omitempty"`
+	Scale    *int   `json:"scale,omitempty"`
+	Charset  string `json:"charset,omitempty"`
+	// Labels keep their quotes and escapes.
+	Labels []string `json:"labels,omitempty"`
+	// Default keeps its escapes.
+	Default *string `json:"default,omitempty"`
+	// Automatic marks AUTO_INCREMENT and ON UPDATE CURRENT_TIMESTAMP.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // Default is a column's literal default.
