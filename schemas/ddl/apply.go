@@ -1,0 +1,122 @@
+package ddl
+
+import (
+	"reflect"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+// Effect is what a statement did.
+type Effect struct {
+	// Definitions are those that changed, each once, to be stored.
+	Definitions []schemas.Definition
+	// Changes are the statement's records on the schema-change topic. An Irrelevant statement
+	// can have one too, such as FLUSH TABLES or CREATE EVENT.
+	//
+	// At its default settings, Debezium 3.7.1 applies no filter to these records: it publishes
+	// those of excluded databases and tables, and describes excluded columns. It tests Database
+	// against the database filter only under store.only.captured.databases.ddl=true. The table
+	// filter changes one record, that of CREATE UNIQUE INDEX: see [Catalog.Captured].
+	//
+	// Where Debezium's description of a table is false, these say what is true. A table whose
+	// definition is unknown is not described.
+	Changes []schemas.SchemaChange
+	// Emptied lists tables that lost or gained rows without row events: by TRUNCATE, by dropping,
+	// truncating or exchanging a partition, or by discarding or importing a tablespace.
+	Emptied []schemas.TableID
+}
+
+// Apply follows a statement of any kind. One that it cannot follow makes its tables unknown.
+func (c *Catalog) Apply(s *Statement) Effect {
+	e := &edit{catalog: c, statement: s, before: make(map[schemas.TableID]schemas.Definition)}
+	switch s.Kind {
+	case Irrelevant:
+		e.announce()
+	case Truncate:
+		e.markEmptied(s.Tables)
+	case Definition:
+		err := s.problem
+		if err == nil {
+			err = s.action.apply(e)
+		}
+		if err != nil {
+			e.giveUp(err)
+		}
+	case Write:
+	}
+	return e.finish()
+}
+
+// edit is one statement's work on a catalog.
+type edit struct {
+	catalog   *Catalog
+	statement *Statement
+	effect    Effect
+	// touched lists the keys of before, in order.
+	touched []schemas.TableID
+	before  map[schemas.TableID]schemas.Definition
+}
+
+func (e *edit) put(definition schemas.Definition) {
+	old := e.catalog.definition(definition.ID)
+	if _, seen := e.before[old.ID]; !seen {
+		e.before[old.ID] = old
+		e.touched = append(e.touched, old.ID)
+	}
+	e.catalog.Put(definition)
+}
+
+func (e *edit) putTable(id schemas.TableID, table schemas.Table) {
+	table.ID = e.catalog.fold(id)
+	e.put(schemas.Definition{ID: id, Table: &table})
+}
+
+func (e *edit) putDatabase(name string, c charset) {
+	e.put(schemas.Definition{ID: schemas.TableID{Database: name}, Charset: c.name(), DeclaredCharset: string(c)})
+}
+
+func (e *edit) drop(id schemas.TableID) { e.put(schemas.Definition{ID: id, Dropped: true}) }
+
+func (e *edit) markEmptied(ids []schemas.TableID) {
+	for _, id := range ids {
+		e.effect.Emptied = append(e.effect.Emptied, e.catalog.fold(id))
+	}
+}
+
+// giveUp forgets every definition that the statement may have changed.
+func (e *edit) giveUp(reason error) {
+	s := e.statement
+	ids := append([]schemas.TableID(nil), s.Tables...)
+	for _, name := range s.Databases {
+		ids = append(ids, schemas.TableID{Database: name})
+	}
+	if s.garbledNames {
+		for _, definition := range e.catalog.Definitions() {
+			if !isASCII(definition.ID.String()) {
+				ids = append(ids, definition.ID)
+			}
+		}
+	}
+	for _, id := range ids {
+		switch {
+		case s.IfNotExists && !e.catalog.definition(id).Dropped: // The server left it alone.
+		case id.Name == "":
+			e.putDatabase(id.Database, "")
+		default:
+			e.putTable(id, schemas.Table{Unknown: reason.Error()})
+		}
+	}
+	e.announce()
+}
+
+// finish lists the definitions that changed, and gives the others their old address back.
+func (e *edit) finish() Effect {
+	for _, id := range e.touched {
+		if now := e.catalog.definition(id); reflect.DeepEqual(now, e.before[id]) {
+			e.catalog.Put(e.before[id])
+		} else {
+			e.effect.Definitions = append(e.effect.Definitions, now)
+		}
+	}
+	return e.effect
+}

@@ -1,0 +1,99 @@
+package ddl
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+// Catalog holds the definitions of a server's databases and tables at one point of its binlog.
+type Catalog struct {
+	// Captured is the table filter; nil accepts every table. It decides only which of two
+	// schema-change records a CREATE UNIQUE INDEX gets.
+	Captured func(schemas.TableID) bool
+
+	foldNames bool
+	// databases maps a database's name and a table's name to the definition. That of the
+	// database itself is under the empty name. None is Dropped.
+	databases map[string]map[string]schemas.Definition
+}
+
+// NewCatalog replays definitions. foldNames is true if lower_case_table_names is not 0; the
+// catalog then keeps the names of databases and tables in lower case, and finds them in any.
+func NewCatalog(foldNames bool, definitions []schemas.Definition) *Catalog {
+	c := &Catalog{foldNames: foldNames, databases: make(map[string]map[string]schemas.Definition)}
+	for _, definition := range definitions {
+		c.Put(definition)
+	}
+	return c
+}
+
+// Table returns a table's definition, or nil if it has none. A changed table is a new pointer.
+func (c *Catalog) Table(id schemas.TableID) *schemas.Table { return c.definition(id).Table }
+
+// Definitions returns everything in the catalog, ordered by name, each database before its tables.
+func (c *Catalog) Definitions() []schemas.Definition {
+	var all []schemas.Definition
+	for _, database := range slices.Sorted(maps.Keys(c.databases)) {
+		members := c.databases[database]
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			all = append(all, members[name])
+		}
+	}
+	return all
+}
+
+// Put replaces or drops the one definition that has the same ID.
+func (c *Catalog) Put(definition schemas.Definition) {
+	id := c.fold(definition.ID)
+	members := c.databases[id.Database]
+	if definition.Dropped {
+		if delete(members, id.Name); len(members) == 0 {
+			delete(c.databases, id.Database)
+		}
+		return
+	}
+	if members == nil {
+		members = make(map[string]schemas.Definition)
+		c.databases[id.Database] = members
+	}
+	definition.ID = id
+	members[id.Name] = definition
+}
+
+func (c *Catalog) fold(id schemas.TableID) schemas.TableID {
+	if !c.foldNames {
+		return id
+	}
+	return schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+}
+
+// definition returns a Dropped definition for what the catalog lacks.
+func (c *Catalog) definition(id schemas.TableID) schemas.Definition {
+	id = c.fold(id)
+	if definition, found := c.databases[id.Database][id.Name]; found {
+		return definition
+	}
+	return schemas.Definition{ID: id, Dropped: true}
+}
+
+func (c *Catalog) databaseCharset(name string) charset {
+	definition := c.definition(schemas.TableID{Database: name})
+	return storedCharset(definition.Charset, definition.DeclaredCharset)
+}
+
+// knownTable returns a table to build on, or the reason why what is built on it is unknown.
+func (c *Catalog) knownTable(id schemas.TableID) (*schemas.Table, error) {
+	table := c.Table(id)
+	switch {
+	case table == nil:
+		return nil, fmt.Errorf("its DDL builds on %s, whose definition was never seen", quoteTable(id))
+	case table.Unknown != "":
+		return nil, errors.New(table.Unknown)
+	}
+	return table, nil
+}

@@ -1,0 +1,155 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+const primaryIndex = "PRIMARY"
+
+// indexSpec is a new index. It has no name if the server is to choose one.
+type indexSpec struct {
+	schemas.Index
+	// inline marks a UNIQUE within a column's definition.
+	inline bool
+}
+
+// constraint reads an index, foreign key or check, if one is next.
+func (p *parser) constraint(body *tableBody) bool {
+	var index indexSpec
+	named := p.accept("CONSTRAINT")
+	if named && !p.at("PRIMARY", "UNIQUE", "FOREIGN", "CHECK") {
+		index.Name = p.name()
+	}
+	primary := p.accept("PRIMARY", "KEY")
+	switch {
+	case primary:
+		index.Unique = true
+	case p.at("UNIQUE", "FULLTEXT", "SPATIAL"):
+		index.Unique = p.advance().is("UNIQUE")
+		p.acceptAny("INDEX", "KEY")
+	case p.acceptAny("INDEX", "KEY"):
+	case p.acceptAny("FOREIGN", "CHECK"):
+		p.skipUntil(",", ")")
+		return true
+	default:
+		if named {
+			p.unexpected()
+		}
+		return named
+	}
+	if !p.at("(", "USING") {
+		index.Name = p.name()
+	}
+	if primary {
+		index.Name = primaryIndex
+	}
+	p.skipUntil("(")
+	index.Columns = p.keyParts()
+	p.skipUntil(",", ")")
+	body.indexes = append(body.indexes, index)
+	return true
+}
+
+func (p *parser) keyParts() []string {
+	var columns []string
+	p.group(func() {
+		var column string
+		if !p.at("(") {
+			column = p.name()
+		}
+		columns = append(columns, column)
+		p.skipUntil(",", ")")
+	})
+	return columns
+}
+
+func findColumn(columns []schemas.Column, name string) int {
+	return slices.IndexFunc(columns, func(c schemas.Column) bool { return sameName(c.Name, name) })
+}
+
+func findIndex(indexes []schemas.Index, name string) int {
+	return slices.IndexFunc(indexes, func(i schemas.Index) bool { return sameName(i.Name, name) })
+}
+
+// sameName compares the names of columns or indexes, which never depend on case.
+func sameName(a, b string) bool { return strings.EqualFold(a, b) }
+
+// addIndexes adds indexes to a table that is being built, and settles its key.
+// Only when creating the table does Debezium consider an inline UNIQUE for the key.
+func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
+	var candidates []indexSpec
+	for _, spec := range specs {
+		spec.Columns = slices.Clone(spec.Columns)
+		for i, name := range spec.Columns {
+			if at := findColumn(table.Columns, name); at >= 0 {
+				spec.Columns[i] = table.Columns[at].Name
+			} else if name != "" {
+				return fmt.Errorf("an index names the column %s, which is not in its tracked definition", quoteName(name))
+			}
+		}
+		if spec.Name == "" {
+			spec.Name = freeIndexName(table.Indexes, cmp.Or(spec.Columns[0], "functional_index"))
+		}
+		table.Indexes = append(table.Indexes, spec.Index)
+		if creating || !spec.inline {
+			candidates = append(candidates, spec)
+		}
+	}
+	settleKey(table, candidates)
+	return nil
+}
+
+func freeIndexName(indexes []schemas.Index, base string) string {
+	name := base
+	for n := 2; findIndex(indexes, name) >= 0 || sameName(name, primaryIndex); n++ {
+		name = base + "_" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// settleKey chooses the columns of an event's key, as Debezium does: the primary key; else the
+// key so far; else the first new unique index that is inline or has no nullable column.
+// Debezium also keeps a key whose index is gone. That would let compaction erase rows, so here
+// such a key gives way to any unique index that remains.
+func settleKey(table *schemas.Table, candidates []indexSpec) {
+	if at := findIndex(table.Indexes, primaryIndex); at >= 0 {
+		table.Key = table.Indexes[at].Columns
+		for i := range table.Columns {
+			if slices.Contains(table.Key, table.Columns[i].Name) {
+				table.Columns[i].Nullable = false
+			}
+		}
+		return
+	}
+	if len(table.Key) > 0 {
+		candidates = nil
+		for _, index := range table.Indexes {
+			if uniqueOver(index, func(column string) bool { return slices.Contains(table.Key, column) }) {
+				return
+			}
+			candidates = append(candidates, indexSpec{Index: index})
+		}
+	}
+	table.Key = nil
+	for _, candidate := range candidates {
+		if uniqueOver(candidate.Index, func(column string) bool {
+			return candidate.inline || !table.Columns[findColumn(table.Columns, column)].Nullable
+		}) {
+			table.Key = candidate.Columns
+			return
+		}
+	}
+}
+
+// uniqueOver reports whether an index is unique and made only of columns that qualify.
+func uniqueOver(index schemas.Index, qualifies func(column string) bool) bool {
+	return index.Unique && !slices.ContainsFunc(index.Columns, func(column string) bool {
+		return column == "" || !qualifies(column)
+	})
+}

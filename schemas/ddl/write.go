@@ -1,0 +1,121 @@
+package ddl
+
+import (
+	"strings"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+// write finds the tables that a statement-format write changes. A verb that it does not know,
+// such as the SELECT that stands for a function's call, leaves them untold.
+func (p *parser) write(verb string) {
+	p.statement.Kind = Write
+	if verb == "WITH" {
+		p.skipUntil("UPDATE", "DELETE", "SELECT")
+		verb = p.takeKeyword()
+	}
+	for p.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE") || verb == "DELETE" && p.accept("QUICK") {
+		continue
+	}
+	switch verb {
+	case "INSERT", "REPLACE":
+		p.accept("INTO")
+		p.subject()
+	case "LOAD":
+		p.skipUntil("INTO")
+		p.expect("INTO", "TABLE")
+		p.subject()
+	case "UPDATE":
+		p.update()
+	case "DELETE":
+		p.delete()
+	}
+}
+
+// references holds the tables of a join, under the lower-case name or alias that stands for each.
+type references struct {
+	all     []schemas.TableID
+	byAlias map[string][]schemas.TableID
+}
+
+func (p *parser) update() {
+	joined := p.references()
+	p.expect("SET")
+	p.list(func() {
+		// The column is written as c, t.c or db.t.c.
+		var qualifier string
+		for name := p.objectName(); p.accept("."); name = p.objectName() {
+			qualifier = name
+		}
+		p.writes(&joined, qualifier)
+		p.skipUntil(",", "WHERE", "ORDER", "LIMIT")
+	})
+}
+
+func (p *parser) delete() {
+	from := p.accept("FROM")
+	var targets []schemas.TableID
+	p.list(func() {
+		targets = append(targets, p.tableID())
+		p.accept(".", "*")
+	})
+	if from && !p.at("USING") {
+		p.statement.Tables = targets
+		return
+	}
+	p.acceptAny("FROM", "USING")
+	joined := p.references()
+	for _, target := range targets {
+		p.writes(&joined, target.Name)
+	}
+}
+
+// writes lists the tables that a qualifier can stand for, or all of them if it is empty or unknown.
+// It lists each group once.
+func (p *parser) writes(joined *references, qualifier string) {
+	key := strings.ToLower(qualifier)
+	tables, found := joined.byAlias[key]
+	if found {
+		joined.byAlias[key] = nil
+	} else {
+		tables, joined.all = joined.all, nil
+	}
+	p.statement.Tables = append(p.statement.Tables, tables...)
+}
+
+func (p *parser) references() references {
+	joined := references{byAlias: make(map[string][]schemas.TableID)}
+	for wantTable := true; !p.atEnd() && !p.at("SET", "WHERE"); {
+		switch {
+		case wantTable && p.at("(") && !beginsQuery(p.peek()):
+			p.advance()
+		case wantTable && p.token.isName() && !p.at("LATERAL", "JSON_TABLE"):
+			id := p.tableID()
+			alias := strings.ToLower(p.alias(id.Name))
+			joined.all = append(joined.all, id)
+			joined.byAlias[alias] = append(joined.byAlias[alias], id)
+			wantTable = false
+		case p.accept("FOR", "JOIN"): // of an index hint
+		default:
+			wantTable = p.at(",", "JOIN", "STRAIGHT_JOIN")
+			p.skip()
+		}
+	}
+	return joined
+}
+
+func beginsQuery(t token) bool {
+	return t.is("SELECT") || t.is("WITH") || t.is("VALUES") || t.is("TABLE")
+}
+
+// alias reads what follows a table's name in a join, and returns the name that it goes by.
+func (p *parser) alias(tableName string) string {
+	if p.accept("PARTITION") {
+		p.skip()
+	}
+	if p.accept("AS") || p.token.isName() && !p.at("SET", "WHERE", "ON", "USING", "USE", "IGNORE", "FORCE",
+		"JOIN", "STRAIGHT_JOIN", "INNER", "CROSS", "LEFT", "RIGHT", "NATURAL") {
+		return p.name()
+	}
+	return tableName
+}
