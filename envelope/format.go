@@ -1,0 +1,104 @@
+package envelope
+
+import (
+	"log/slog"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"github.com/google/uuid"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
+)
+
+// Format is the form of one connector run's records. Any goroutine may use it.
+type Format struct {
+	settings config.Format
+	captures func(database, table, column string) bool
+	log      *slog.Logger
+	// context holds the headers that every record carries.
+	context []Header
+	// plans maps a weak.Pointer[schemas.Table] to its *plan, for as long as the table version lives.
+	plans sync.Map
+}
+
+// NewFormat returns the Format of a new run. Values hold the columns for which captures
+// is true, and keys keep all of theirs. Stand-ins for unconvertible values are reported to log.
+func NewFormat(settings config.Format, captures func(database, table, column string) bool, log *slog.Logger) *Format {
+	f := &Format{settings: settings, captures: captures, log: log}
+	if settings.ContextHeaders {
+		f.context = []Header{
+			{Key: "__debezium.context.connectorLogicalName", Value: []byte(settings.TopicPrefix)},
+			{Key: "__debezium.context.taskId", Value: []byte("0")},
+			{Key: "__debezium.context.connectorName", Value: []byte(connectorName)},
+			{Key: "__debezium.context.runId", Value: []byte(uuid.Must(uuid.NewV7()).String())},
+		}
+	}
+	return f
+}
+
+// Topic returns the topic of a table's changes. Each character that Kafka
+// forbids becomes an underscore, so two tables can map to one topic.
+func (f *Format) Topic(table schemas.TableID) string {
+	const maxLength = 249
+	name := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, strings.Join([]string{f.settings.TopicPrefix, table.Database, table.Name}, f.settings.TopicDelimiter))
+	return name[:min(len(name), maxLength)]
+}
+
+// A plan holds the programs of one table version, each compiled when first needed.
+// It must not point to the schemas.Table, or that would never be collected.
+type plan struct {
+	topic string
+	keyed bool
+	// The programs of keys are nil unless keyed.
+	oldKey, newKey, oldKeyHeader, newKeyHeader func() *program
+	create, update, delete, truncate           func() *program
+	// quietUntil is the time, in milliseconds since 1970, before which no further stand-in is logged.
+	quietUntil atomic.Int64
+}
+
+func (f *Format) planOf(table *schemas.Table) (*plan, error) {
+	version := weak.Make(table)
+	if known, ok := f.plans.Load(version); ok {
+		return known.(*plan), nil
+	}
+	shapes, err := f.shapesOf(table)
+	if err != nil {
+		return nil, err
+	}
+	known, raced := f.plans.LoadOrStore(version, f.newPlan(shapes))
+	if !raced {
+		runtime.AddCleanup(table, f.plans.Delete, any(version))
+	}
+	return known.(*plan), nil
+}
+
+func (f *Format) newPlan(shapes *tableShapes) *plan {
+	value := func(op Op) func() *program {
+		return sync.OnceValue(func() *program { return f.valueNotation().compile(shapes.valueShape(op)) })
+	}
+	key := func(n notation, image bank) func() *program {
+		return sync.OnceValue(func() *program { return n.compile(shapes.keyShape(image)) })
+	}
+	p := &plan{
+		topic: shapes.topic, keyed: len(shapes.key) > 0,
+		create: value(OpCreate), update: value(OpUpdate), delete: value(OpDelete), truncate: value(OpTruncate),
+	}
+	if p.keyed {
+		header := notation{Converter: config.Converter{Nulls: f.settings.Key.Nulls}, header: true}
+		p.oldKey, p.newKey = key(f.keyNotation(), beforeBank), key(f.keyNotation(), afterBank)
+		p.oldKeyHeader, p.newKeyHeader = key(header, beforeBank), key(header, afterBank)
+	}
+	return p
+}
+
+func (f *Format) keyNotation() notation   { return notation{Converter: f.settings.Key} }
+func (f *Format) valueNotation() notation { return notation{Converter: f.settings.Value} }

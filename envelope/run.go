@@ -1,0 +1,97 @@
+package envelope
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
+)
+
+// A memo is the text that a step's run wrote for one edition of its bank.
+type memo struct {
+	step    *step
+	edition uint64
+	text    []byte
+}
+
+// render runs a program on the current change. The result is of no use if e.failure is then set.
+func (e *Encoder) render(p *program) []byte {
+	start := len(e.out)
+	e.out = append(e.run(append(e.out, p.head.Value()...), p.steps), p.tail...)
+	return e.out[start:len(e.out):len(e.out)]
+}
+
+func (e *Encoder) run(dst []byte, steps []step) []byte {
+	var converted schemas.Value
+	for i := range steps {
+		s := &steps[i]
+		if s.run != nil {
+			dst = e.runSteady(dst, s)
+			continue
+		}
+		dst = append(dst, s.lead...)
+		value := &e.banks[s.bank][s.slot]
+		if s.conversion != nil && value.Kind != schemas.KindNull {
+			var err error
+			if converted, err = s.conversion.Apply(value, &e.scratch); err != nil {
+				converted = e.standIn(s, err)
+			}
+			value = &converted
+		}
+		switch {
+		case value.Kind != schemas.KindNull:
+			dst = s.style.append(dst, value)
+		case s.null != "":
+			dst = append(dst, s.null...)
+		default:
+			e.fail(s, errRequired)
+		}
+	}
+	return dst
+}
+
+func (e *Encoder) runSteady(dst []byte, s *step) []byte {
+	for s.slot >= len(e.memos) {
+		e.memos = append(e.memos, memo{})
+	}
+	m := &e.memos[s.slot]
+	if m.step != s || m.edition != e.editions[s.bank] {
+		m.step, m.edition, m.text = s, e.editions[s.bank], e.run(m.text[:0], s.run)
+	}
+	return append(dst, m.text...)
+}
+
+var errRequired = errors.New("the connector's definition of the column says NOT NULL, so it is out of date; " +
+	"read the definitions again with snapshot.mode=recovery")
+
+func (e *Encoder) fail(s *step, cause error) {
+	if e.failure == nil {
+		e.failure = fmt.Errorf("cannot publish %s: %s: %w", e.change.Describe(), e.describeSlot(s), cause)
+	}
+}
+
+// standIn applies the failure mode to a value that cannot be converted.
+func (e *Encoder) standIn(s *step, cause error) schemas.Value {
+	value, ok := s.conversion.StandIn(cause)
+	if !ok {
+		e.fail(s, cause)
+	} else if e.format.settings.Types.Unconvertible == config.FailureWarns {
+		e.warn(s)
+	}
+	return value
+}
+
+// warn logs at most one stand-in a minute for each table.
+func (e *Encoder) warn(s *step) {
+	const quietMillis = 60_000
+	now, until := int64(e.banks[clockBank][millisSlot].Bits), e.plan.quietUntil.Load()
+	if now >= until && e.plan.quietUntil.CompareAndSwap(until, now+quietMillis) {
+		e.format.log.Warn("a value cannot be converted, so null, its column's default or the epoch is published instead; "+
+			"others in this table are not logged for a minute", "row", e.change.Describe(), "value", e.describeSlot(s))
+	}
+}
+
+func (e *Encoder) describeSlot(s *step) string {
+	return fmt.Sprintf("column %s holds %s", s.column, describeValue(&e.table.Columns[s.slot], &e.banks[s.bank][s.slot]))
+}

@@ -1,0 +1,225 @@
+package schemas
+
+import (
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// defaultOf returns the default in a column's schema, or null.
+//
+// A key's schema text decides its partition, so a literal is read the way Debezium reads
+// it, which is not always the server's way: integers pass through a double, and few
+// spellings of a date count. The exceptions are the literals that Debezium garbles
+// (hexadecimal, 0b101, escapes in a string), which are given their true value.
+func (c *Conversion) defaultOf(column *Column) Value {
+	if column.Default == nil {
+		return Value{}
+	}
+	text := strings.TrimSpace(column.Default.Text)
+	switch column.Type {
+	case Char, VarChar, Text, Enum, Set, JSON:
+		if literal := literalBytes(column.Default); utf8.Valid(literal) {
+			return TextValue(literal)
+		}
+		return Value{}
+	case Binary, VarBinary, Blob:
+		return c.convertDefault(Value{Kind: KindBytes, Bytes: literalBytes(column.Default)})
+	case Date, DateTime:
+		return c.civilDefault(column.Default.Kind, text)
+	case Timestamp:
+		return c.instantDefault(column.Default.Kind, text)
+	case Time:
+		return c.convertDefault(durationLiteral(text))
+	default:
+		return c.numberDefault(column, literalNumber(column.Default))
+	}
+}
+
+func (c *Conversion) convertDefault(slot Value) Value {
+	if slot.Kind == KindNull {
+		return slot
+	}
+	value, err := c.Apply(&slot, new([]byte))
+	if err != nil {
+		return Value{}
+	}
+	return value
+}
+
+// binaryLiteral reads a bit or hexadecimal literal, and says how many bytes it spells.
+func binaryLiteral(literal *Default) (n *big.Int, size int, ok bool) {
+	bitsPerDigit := 1
+	if literal.Kind == DefaultHex {
+		bitsPerDigit = 4
+	} else if literal.Kind != DefaultBits {
+		return nil, 0, false
+	}
+	n, ok = new(big.Int).SetString("0"+literal.Text, 1<<bitsPerDigit)
+	return n, (len(literal.Text)*bitsPerDigit + 7) / 8, ok
+}
+
+func literalBytes(literal *Default) []byte {
+	if n, size, ok := binaryLiteral(literal); ok {
+		return n.FillBytes(make([]byte, size))
+	}
+	return []byte(literal.Text)
+}
+
+func literalNumber(literal *Default) string {
+	if n, _, ok := binaryLiteral(literal); ok {
+		return n.String()
+	}
+	return strings.TrimSpace(literal.Text)
+}
+
+// The short exponent bounds the size of the exact value.
+var numberLiteral = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
+
+func (c *Conversion) numberDefault(column *Column, text string) Value {
+	if !numberLiteral.MatchString(text) {
+		return Value{}
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil:
+		return Value{}
+	case c.rule == toBoolean:
+		return BoolValue(number != 0)
+	case c.rule == toBits:
+		return c.convertDefault(bitsLiteral(column.Default.Kind, text))
+	case column.Type == Decimal || c.rule == unsignedToDecimal:
+		return c.decimalDefault(text)
+	case c.schema.Type == ConnectFloat32:
+		return Value{Kind: KindFloat32, Bits: uint64(math.Float32bits(float32(number)))}
+	case c.schema.Type == ConnectFloat64:
+		return doubleValue(number)
+	case column.Type == Year:
+		// The server reads '0' and '00' as 2000, but 0 and '0000' as the zero year.
+		if number == 0 && !c.adjustYears && (column.Default.Kind != DefaultString || len(text) == 4) {
+			return IntValue(0)
+		}
+		return IntValue(int64(widenYear(int(number))))
+	case number >= math.MaxInt64:
+		return IntValue(math.MaxInt64)
+	case number-math.Floor(number) >= 0.5:
+		return IntValue(int64(math.Ceil(number)))
+	default:
+		return IntValue(int64(math.Floor(number)))
+	}
+}
+
+func bitsLiteral(kind DefaultKind, text string) Value {
+	base := 2 // even for a plain number
+	if kind == DefaultBits || kind == DefaultHex {
+		base = 10 // literalNumber has rewritten these
+	}
+	n, err := strconv.ParseUint(text, base, 64)
+	if err != nil {
+		return Value{}
+	}
+	return Value{Kind: KindUint, Bits: n}
+}
+
+func (c *Conversion) decimalDefault(text string) Value {
+	exact, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return Value{}
+	}
+	// FloatString rounds halves away from zero, as the server does.
+	unscaled, _ := new(big.Int).SetString(strings.Replace(exact.FloatString(c.scale), ".", "", 1), 10)
+	slot := Value{Kind: KindDecimal, Bits: uint64(unscaled.Int64())}
+	if !unscaled.IsInt64() {
+		slot = Value{Kind: KindBigDecimal, Bytes: twosComplementOf(unscaled)}
+	}
+	if c.rule == unsignedToDecimal {
+		return slot
+	}
+	return c.convertDefault(slot)
+}
+
+func twosComplementOf(n *big.Int) []byte {
+	if n.Sign() >= 0 {
+		return n.FillBytes(make([]byte, n.BitLen()/8+1))
+	}
+	number := twosComplementOf(new(big.Int).Not(n))
+	for i := range number {
+		number[i] = ^number[i]
+	}
+	return number
+}
+
+var (
+	strictDateTime = regexp.MustCompile(`^(\d{4})-(\d\d)-(\d\d)(?: (\d\d):(\d\d)(?::(\d\d)(?:\.(\d{0,9}))?)?)?$`)
+	looseDateTime  = regexp.MustCompile(`^(\d{1,4})\D+(\d\d?)\D+(\d\d?)(?:\D+(\d\d?)(?:\D+(\d\d?)(?:\D+(\d\d?)(?:\.(\d{0,9}))?)?)?)?$`)
+	zeroDateTime   = regexp.MustCompile(`^(0|(\d{4}-\d\d-00|\d{4}-00-\d\d|0000-\d\d-\d\d) 00:00:00(\.\d{1,6})?)$`)
+	timeLiteral    = regexp.MustCompile(`^(?:\d+-\d+-\d+ )?(-?)(\d{1,3}):(\d\d?)(?::(\d\d?)(?:\.(\d{0,9}))?)?$`)
+)
+
+// civilDefault treats a date that it cannot read as a zero date.
+func (c *Conversion) civilDefault(kind DefaultKind, text string) Value {
+	if kind == DefaultNow {
+		text = "1970-01-01"
+	}
+	civil, ok := civilLiteral(strictDateTime, text)
+	if !ok {
+		return c.zeroDate()
+	}
+	return c.convertDefault(Value{Kind: KindCivil, Bits: uint64(civil)})
+}
+
+func (c *Conversion) instantDefault(kind DefaultKind, text string) Value {
+	if kind == DefaultNow || zeroDateTime.MatchString(text) {
+		return c.zeroDate()
+	}
+	civil, ok := civilLiteral(looseDateTime, text)
+	year, month, day := civil.Date()
+	if !ok || year < 1970 {
+		return Value{}
+	}
+	hour, minute, second, micros := civil.Clock()
+	instant := time.Date(year, time.Month(month), day, hour, minute, second, micros*1000, time.UTC)
+	return c.convertDefault(Value{Kind: KindInstant, Bits: uint64(instant.UnixMicro())})
+}
+
+// civilLiteral reads a real date and time, with a pattern that has a group for each of the seven parts.
+func civilLiteral(pattern *regexp.Regexp, text string) (Civil, bool) {
+	parts := pattern.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, false
+	}
+	year, month, day := digitsValue(parts[1]), digitsValue(parts[2]), digitsValue(parts[3])
+	hour, minute, second := digitsValue(parts[4]), digitsValue(parts[5]), digitsValue(parts[6])
+	if year < 1 || month < 1 || month > 12 || day < 1 || day > daysInMonth(year, month) || hour > 23 || minute > 59 || second > 59 {
+		return 0, false
+	}
+	return NewCivil(year, month, day, hour, minute, second, fractionMicros(parts[7])), true
+}
+
+func durationLiteral(text string) Value {
+	parts := timeLiteral.FindStringSubmatch(text)
+	if parts == nil {
+		return Value{}
+	}
+	seconds := digitsValue(parts[2])*3600 + digitsValue(parts[3])*60 + digitsValue(parts[4])
+	micros := int64(seconds)*microsPerSecond + int64(fractionMicros(parts[5]))
+	if parts[1] == "-" {
+		micros = -micros
+	}
+	return Value{Kind: KindDuration, Bits: uint64(micros)}
+}
+
+// digitsValue reads a few decimal digits, or none as 0.
+func digitsValue(digits string) int {
+	n := 0
+	for _, digit := range digits {
+		n = n*10 + int(digit-'0')
+	}
+	return n
+}
+
+func fractionMicros(digits string) int { return digitsValue((digits + "000000")[:6]) }
