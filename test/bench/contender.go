@@ -1,0 +1,40 @@
+package main
+
+import "github.com/binwire/binwire/test/stack"
+
+const ours = "binwire"
+
+// contender is a worker and the settings of its connector.
+type contender struct {
+	name     string
+	start    func(*stack.Kafka, stack.WorkerConfig) (*stack.Worker, error)
+	jvm      []string
+	settings stack.Config
+}
+
+var contenders = []contender{
+	{name: ours, start: stack.StartWorker},
+	{
+		name:  "debezium-tuned",
+		start: stack.StartConnect,
+		jvm:   []string{"-Xms2g", "-Xmx2g", "-XX:+UseParallelGC"},
+		settings: stack.Config{
+			"max.batch.size":                     "16384",
+			"max.queue.size":                     "65536",
+			"poll.interval.ms":                   "5",
+			"statistics.metrics.enabled":         "false",
+			"producer.override.batch.size":       "900000",
+			"producer.override.linger.ms":        "20",
+			"producer.override.compression.type": "lz4",
+			"producer.override.buffer.memory":    "134217728",
+		},
+	},
+	{
+		name:  "debezium-default",
+		start: stack.StartConnect,
+		// What Kafka's connect-distributed.sh sets.
+		jvm: []string{"-Xms256m", "-Xmx2g", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-XX:InitiatingHeapOccupancyPercent=35"},
+	},
+}
+
+func (c contender) String() string { return c.name }

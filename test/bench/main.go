@@ -1,0 +1,119 @@
+// Command bench measures binwire beside Debezium, on the same MySQL, broker and binlog.
+//
+// MySQL is loaded first. Then each contender, alone, catches up on that stretch of binlog:
+// once to warm up, and again under the clock. A run lasts from its first record to its last,
+// by the broker's own timestamps, and nothing consumes meanwhile. Afterwards the topic is
+// read back, and must hold every row exactly once.
+//
+// CPU time and memory come from /proc, so it runs on Linux only.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/binwire/binwire/test/stack"
+)
+
+// options are the command line.
+type options struct {
+	workloads  []workload
+	contenders []contender
+	scale      float64
+	runs       int
+	sslMode    string
+}
+
+// bench is what all runs share.
+type bench struct {
+	options
+	db     *stack.MySQL
+	broker *stack.Kafka
+	// connectors counts those made so far, to give each a name of its own.
+	connectors int
+}
+
+func main() {
+	log.SetFlags(log.Ltime)
+	if err := run(parseOptions()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func parseOptions() options {
+	o := options{workloads: workloads, contenders: contenders}
+	choiceFlag("workload", &o.workloads)
+	choiceFlag("contender", &o.contenders)
+	flag.Float64Var(&o.scale, "scale", 1, "multiplies the number of rows; below 1 the figures mean little")
+	flag.IntVar(&o.runs, "runs", 3, "timed runs of each, of which the median counts; slow ones get fewer")
+	flag.StringVar(&o.sslMode, "ssl", "preferred", "database.ssl.mode, for every contender")
+	flag.Parse()
+	return o
+}
+
+// choiceFlag defines a flag that narrows a list to the named items.
+func choiceFlag[T fmt.Stringer](name string, list *[]T) {
+	all := *list
+	flag.Func(name, fmt.Sprintf("run only these of %v, separated by commas", all), func(names string) error {
+		*list = nil
+		for wanted := range strings.SplitSeq(names, ",") {
+			i := slices.IndexFunc(all, func(item T) bool { return item.String() == wanted })
+			if i < 0 {
+				return fmt.Errorf("no %s is named %q", name, wanted)
+			}
+			*list = append(*list, all[i])
+		}
+		return nil
+	})
+}
+
+func run(o options) error {
+	if o.runs < 1 || o.scale <= 0 {
+		return errors.New("-runs and -scale must be positive")
+	}
+	db, broker, err := stack.StartBoth(
+		stack.MySQLConfig{Options: []string{"--innodb-buffer-pool-size=512M"}},
+		stack.KafkaConfig{
+			JVM:        []string{"-Xms1g", "-Xmx1g", "-XX:+UseG1GC"},
+			Properties: []string{"log.message.timestamp.type=LogAppendTime", "log.segment.delete.delay.ms=0"},
+		})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	defer broker.Close()
+
+	b := &bench{options: o, db: db, broker: broker}
+	results, err := b.measureAll()
+	if err != nil {
+		return err
+	}
+	return report(os.Stdout, results)
+}
+
+func (b *bench) measureAll() (results []result, err error) {
+	if err := b.db.Exec(ordersSQL); err != nil {
+		return nil, err
+	}
+	var latest stretch
+	for _, w := range b.workloads {
+		if latest.load != w.load {
+			if latest, err = b.fill(w.load, latest.firstID+latest.rows); err != nil {
+				return nil, err
+			}
+		}
+		for _, c := range b.contenders {
+			r, err := b.measure(c, w, latest)
+			if err != nil {
+				return nil, fmt.Errorf("%s, %s: %w", w, c, err)
+			}
+			results = append(results, r)
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+
+	"github.com/binwire/binwire/test/stack"
+)
+
+const (
+	// enoughTime is how long a contender's timed runs last before we do without more.
+	enoughTime = 25 * time.Second
+	// pollInterval is how often a run's progress is read. It does not limit the clock's precision.
+	pollInterval = 100 * time.Millisecond
+)
+
+// sample is one run.
+type sample struct {
+	rows         int
+	elapsed, cpu time.Duration
+}
+
+func (s sample) rowsPerSecond() float64 { return float64(s.rows) / s.elapsed.Seconds() }
+func (s sample) cpuPerMillion() float64 { return s.cpu.Seconds() * 1e6 / float64(s.rows) }
+
+// result is a contender's median run on a workload.
+type result struct {
+	sample
+	workload, contender string
+	runs                int
+	peakMiB             float64
+}
+
+// heat is one contender's runs on one workload, in a worker of their own.
+type heat struct {
+	*bench
+	worker  *stack.Worker
+	admin   *kadm.Client
+	config  stack.Config
+	stretch stretch
+}
+
+func (b *bench) measure(c contender, w workload, s stretch) (result, error) {
+	worker, err := c.start(b.broker, stack.WorkerConfig{JVM: c.jvm})
+	if err != nil {
+		return result{}, err
+	}
+	defer worker.Close()
+	admin, err := b.broker.Admin()
+	if err != nil {
+		return result{}, err
+	}
+	defer admin.Close()
+
+	h := heat{bench: b, worker: worker, admin: admin, config: w.format().With(c.settings), stretch: s}
+	log.Printf("%s, %s (process %d)", w, c, worker.PID())
+	samples, err := h.warmAndRepeat()
+	if err != nil {
+		return result{}, err
+	}
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.elapsed, b.elapsed) })
+	peak, err := peakMiB(worker.PID())
+	return result{sample: samples[(len(samples)-1)/2], workload: w.name, contender: c.name, runs: len(samples), peakMiB: peak}, err
+}
+
+func (h heat) warmAndRepeat() ([]sample, error) {
+	if _, err := h.run("warm-up"); err != nil {
+		return nil, err
+	}
+	var samples []sample
+	for total := time.Duration(0); len(samples) < h.runs && total < enoughTime; {
+		s, err := h.run("timed")
+		if err != nil {
+			return nil, err
+		}
+		samples, total = append(samples, s), total+s.elapsed
+	}
+	return samples, nil
+}
+
+// run has a new connector publish the stretch to a new topic, checks it, and removes both.
+func (h heat) run(label string) (s sample, err error) {
+	ctx := context.Background()
+	h.connectors++
+	name := fmt.Sprintf("run%02d", h.connectors)
+	topic := name + ".bench.orders"
+	if _, err := h.admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil {
+		return s, err
+	}
+	if err := h.startConnector(name); err != nil {
+		return s, err
+	}
+	s.rows = h.stretch.rows
+	if s.cpu, err = h.awaitRows(ctx, name, topic); err != nil {
+		return s, err
+	}
+	if err := cmp.Or(h.worker.StopConnector(name), h.worker.Delete(name)); err != nil {
+		return s, err
+	}
+	if s.elapsed, err = h.readBack(topic); err != nil {
+		return s, err
+	}
+	log.Printf("  %-7s %8.0f rows/s, %5.1f CPU s per million", label, s.rowsPerSecond(), s.cpuPerMillion())
+	_, err = h.admin.DeleteTopic(ctx, topic)
+	return s, err
+}
+
+// startConnector starts a connector at the beginning of the stretch.
+func (h heat) startConnector(name string) error {
+	config := h.db.Connector(name, "bench").With(h.broker.History(name + "-history")).With(h.config).
+		With(stack.Config{"snapshot.mode": "recovery", "database.ssl.mode": h.sslMode})
+	stopped := map[string]any{"name": name, "config": config, "initial_state": "STOPPED"}
+	if err := h.worker.Call(http.MethodPost, "/connectors", stopped, nil); err != nil {
+		return err
+	}
+	offset := stack.Offset{Partition: map[string]any{"server": name}, Offset: h.stretch.start}
+	if err := h.worker.SetOffset(name, offset); err != nil {
+		return err
+	}
+	return h.worker.Resume(name)
+}
+
+// awaitRows waits until the topic is full. It returns the CPU time that the worker has
+// used since the topic was last seen empty, which leaves out the connector's start.
+func (h heat) awaitRows(ctx context.Context, connector, topic string) (time.Duration, error) {
+	var baseline time.Duration
+	published, progressed := int64(0), time.Now()
+	for ; published < int64(h.stretch.rows); time.Sleep(pollInterval) {
+		cpu, cpuErr := cpuTime(h.worker.PID())
+		ends, err := h.admin.ListEndOffsets(ctx, topic)
+		if err := cmp.Or(cpuErr, err); err != nil {
+			return 0, err
+		}
+		switch end, _ := ends.Lookup(topic, 0); {
+		case end.Offset > published:
+			published, progressed = end.Offset, time.Now()
+		case time.Since(progressed) > stack.Patience:
+			status, err := h.worker.Status(connector)
+			return 0, cmp.Or(err, fmt.Errorf("stalled after %d of %d rows: %+v", published, h.stretch.rows, status))
+		case published == 0:
+			baseline = cpu
+		}
+	}
+	cpu, err := cpuTime(h.worker.PID())
+	return cpu - baseline, err
+}
