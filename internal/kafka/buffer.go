@@ -1,0 +1,42 @@
+package kafka
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// Recycled buffers have a capacity that is a power of two between these exponents.
+const (
+	smallestClass = 9
+	largestClass  = 22
+)
+
+var bufferPools [largestClass + 1]sync.Pool
+
+// grow returns buf, or a recycled copy of it, with room for n more bytes. The caller gives up buf.
+func grow(buf []byte, n int) []byte {
+	if cap(buf)-len(buf) >= n {
+		return buf
+	}
+	larger := append(newBuffer(len(buf)+n), buf...)
+	recycle(buf)
+	return larger
+}
+
+func newBuffer(size int) []byte {
+	class := max(bits.Len(uint(size-1)), smallestClass)
+	if class <= largestClass {
+		if buf, ok := bufferPools[class].Get().(*[]byte); ok {
+			return (*buf)[:0]
+		}
+	}
+	return make([]byte, 0, 1<<class)
+}
+
+// recycle takes back a buffer that came from grow.
+func recycle(buf []byte) {
+	if class := bits.Len(uint(cap(buf))) - 1; class >= smallestClass && class <= largestClass {
+		pooled := buf
+		bufferPools[class].Put(&pooled)
+	}
+}

@@ -1,0 +1,166 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+)
+
+// Errors that callers branch on, with errors.Is.
+var (
+	// ErrFenced means that a newer epoch has replaced this producer's, or another process this group member.
+	ErrFenced = errors.New("fenced by a newer owner")
+	// ErrSequence means that a partition does not hold the batch before the oldest unanswered one.
+	ErrSequence = errors.New("the broker has lost records that it acknowledged")
+	// ErrDenied means that an ACL is missing. The error's text names it.
+	ErrDenied = errors.New("not authorized")
+	// ErrUnanswered means that a commit was sent and may or may not have happened.
+	ErrUnanswered = errors.New("the commit was not answered")
+	// ErrNoTopic means that a topic, or a partition of it, does not exist.
+	ErrNoTopic = errors.New("no such topic or partition")
+	// ErrClosed means that the client, producer or group has been shut down.
+	ErrClosed = errors.New("already closed")
+)
+
+var errReleased = errors.New("the batch has been released")
+
+// PartitionError is a producer's failure that concerns one partition.
+type PartitionError struct {
+	TopicPartition
+	Err error
+}
+
+func (e *PartitionError) Error() string { return fmt.Sprintf("%s: %v", e.TopicPartition, e.Err) }
+
+// Unwrap returns the cause.
+func (e *PartitionError) Unwrap() error { return e.Err }
+
+// The operations that an ACL can allow on a topic.
+const (
+	aclCreate          = "Create"
+	aclDescribe        = "Describe"
+	aclDescribeConfigs = "DescribeConfigs"
+	aclRead            = "Read"
+	aclWrite           = "Write"
+)
+
+// refusal is an error code in a broker's answer.
+type refusal struct {
+	broker   string
+	code     kafkago.Error
+	message  string // the broker's own words, if any
+	topicACL string // what the request needs on its topic, if it has one
+}
+
+// refused returns a broker's error code as an error, and nil for success.
+func refused(broker string, code int16, message, topicACL string) error {
+	if code == 0 {
+		return nil
+	}
+	return &refusal{broker: broker, code: kafkago.Error(code), message: message, topicACL: topicACL}
+}
+
+func (r *refusal) Error() string {
+	text := fmt.Sprintf("Kafka broker %s answered with error %d", r.broker, int(r.code))
+	if title := r.code.Title(); title != "" {
+		text += " (" + title + ")"
+	}
+	if r.message != "" {
+		text += ": " + strings.TrimSuffix(r.message, ".")
+	}
+	if advice := meanings[r.code].advice; advice != "" {
+		text += "; " + advice
+	}
+	if r.code == kafkago.TopicAuthorizationFailed {
+		text += "; grant the " + r.topicACL + " ACL on the topic"
+	}
+	return text
+}
+
+func (r *refusal) Unwrap() error { return r.code }
+
+func (r *refusal) Is(target error) bool { return target == meanings[r.code].sentinel }
+
+const (
+	fencedAdvice   = "another producer has taken over, or a transaction outlasted its timeout"
+	sequenceAdvice = "the partition has lost records that it acknowledged: " +
+		"check unclean.leader.election.enable and whether the topic was recreated"
+	replicasAdvice = "bring the topic's replicas back, or lower its min.insync.replicas"
+)
+
+// meanings holds, for the codes that have either, the sentinel and the way on.
+var meanings = map[kafkago.Error]struct {
+	sentinel error
+	advice   string
+}{
+	kafkago.InvalidProducerEpoch:         {ErrFenced, fencedAdvice},
+	kafkago.ProducerFenced:               {ErrFenced, fencedAdvice},
+	kafkago.InvalidProducerIDMapping:     {ErrFenced, "the transactional id has expired or has a new producer"},
+	kafkago.FencedInstanceID:             {ErrFenced, "another process has joined under this instance id: stop it, or give each worker its own advertised address"},
+	kafkago.OutOfOrderSequenceNumber:     {ErrSequence, sequenceAdvice},
+	kafkago.UnknownProducerId:            {ErrSequence, sequenceAdvice},
+	kafkago.UnknownTopicOrPartition:      {ErrNoTopic, ""},
+	kafkago.TopicAuthorizationFailed:     {ErrDenied, ""},
+	kafkago.GroupAuthorizationFailed:     {ErrDenied, "grant the Read ACL on the group"},
+	kafkago.ClusterAuthorizationFailed:   {ErrDenied, "grant the IdempotentWrite ACL on the cluster"},
+	kafkago.InvalidTopic:                 {nil, "a topic's name has 1 to 249 letters, digits, dots, underscores and hyphens"},
+	kafkago.MessageSizeTooLarge:          {nil, "raise the topic's max.message.bytes"},
+	kafkago.RecordListTooLarge:           {nil, "raise the topic's segment.bytes"},
+	kafkago.NotEnoughReplicas:            {nil, replicasAdvice},
+	kafkago.NotEnoughReplicasAfterAppend: {nil, replicasAdvice},
+	kafkago.LeaderNotAvailable:           {nil, "check that the brokers which hold the topic are running"},
+	kafkago.InvalidReplicationFactor:     {nil, "lower the replication factor or add brokers"},
+	kafkago.InvalidTimestamp:             {nil, "check this machine's clock against the broker's"},
+	kafkago.InvalidTransactionTimeout:    {nil, "raise the broker's transaction.max.timeout.ms"},
+	kafkago.InvalidSessionTimeout:        {nil, "keep session.timeout.ms between the broker's group.min.session.timeout.ms and group.max.session.timeout.ms"},
+	kafkago.InconsistentGroupProtocol:    {nil, "the group has members of another kind, such as Java Connect workers or consumers: stop them, or choose another group.id"},
+
+	kafkago.TransactionalIDAuthorizationFailed: {ErrDenied, "grant the Write and Describe ACLs on the transactional id"},
+}
+
+// linkError is a failure to reach a broker or to hear from it.
+type linkError struct {
+	broker    string
+	bootstrap bool // the address came from the user, not from the cluster
+	sent      bool // the broker may have received the request
+	cause     error
+}
+
+func (e *linkError) Error() string {
+	setting := "its advertised.listeners"
+	if e.bootstrap {
+		setting = "bootstrap.servers"
+	}
+	return fmt.Sprintf("cannot reach Kafka broker %s: %v; check that it is running, and %s", e.broker, e.cause, setting)
+}
+
+// boundedError is a failure that is worth retrying only until it has been the answer for some time.
+type boundedError struct {
+	error
+	limit time.Duration
+}
+
+func (e *boundedError) Unwrap() error { return e.error }
+
+// topicSpread is how long a new topic may take to become known to every broker.
+const topicSpread = 10 * time.Second
+
+// errTopicUnknown is retried for as long as the topic may just be new.
+var errTopicUnknown error = &boundedError{ErrNoTopic, topicSpread}
+
+func isLinkError(err error) bool {
+	_, ok := errors.AsType[*linkError](err)
+	return ok
+}
+
+func retriable(err error) bool {
+	if _, bounded := errors.AsType[*boundedError](err); bounded || isLinkError(err) {
+		return true
+	}
+	code, ok := errors.AsType[kafkago.Error](err)
+	return ok && (code.Temporary() || code == kafkago.ConcurrentTransactions ||
+		code == kafkago.BrokerNotAvailable || code == kafkago.ReplicaNotAvailable)
+}

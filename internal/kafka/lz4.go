@@ -1,0 +1,42 @@
+package kafka
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"github.com/pierrec/lz4/v4"
+)
+
+const (
+	// lz4Header opens a frame: the magic number, "independent blocks, no checksums", "64 KiB blocks", and the
+	// checksum of those two bytes. Kafka reads no other kind of block than independent ones.
+	lz4Header = "\x04\x22\x4d\x18\x60\x40\x82"
+	// lz4BlockSize is the most that one block holds before compression.
+	lz4BlockSize = 64 << 10
+	// lz4LengthSize is the size of the length before each block, and of the zero length that ends a frame.
+	lz4LengthSize = 4
+	// lz4Stored marks the length of a block that is not compressed.
+	lz4Stored = 1 << 31
+)
+
+// blockCompressor is too large for each builder to have its own.
+type blockCompressor struct {
+	lz4     lz4.Compressor
+	scratch [lz4BlockSize]byte
+}
+
+var blockCompressors = sync.Pool{New: func() any { return new(blockCompressor) }}
+
+// appendBlock adds raw to an LZ4 frame as one block, and leaves room for the frame's end.
+func appendBlock(frame, raw []byte) []byte {
+	compressor := blockCompressors.Get().(*blockCompressor)
+	defer blockCompressors.Put(compressor)
+
+	// Either sign of failure means only that the result would be no shorter than raw.
+	block, length := raw, uint32(len(raw))|lz4Stored
+	if n, err := compressor.lz4.CompressBlock(raw, compressor.scratch[:len(raw)-1]); err == nil && n > 0 {
+		block, length = compressor.scratch[:n], uint32(n)
+	}
+	frame = grow(frame, len(block)+2*lz4LengthSize)
+	return append(binary.LittleEndian.AppendUint32(frame, length), block...)
+}
