@@ -76,7 +76,7 @@ func (t *tableShapes) valueShape(op Op) *shape {
 	return structOf(t.topic+".Envelope", 2,
 		field{"before", optionally(op == OpUpdate || op == OpDelete, rowShape(t.topic+".Value", t.value, beforeBank))},
 		field{"after", optionally(op == OpUpdate || op == OpCreate, rowShape(t.topic+".Value", t.value, afterBank))},
-		field{"source", sourceShape(t.prefix, t.id.Database, t.id.Name)},
+		field{"source", sourceShape(t.prefix, t.id, true)},
 		field{"transaction", optionally(false, structOf("event.block", 1,
 			field{"id", &shape{schema: required(schemas.ConnectString)}},
 			field{"total_order", &shape{schema: required(schemas.ConnectInt64)}},
@@ -89,7 +89,7 @@ func (t *tableShapes) valueShape(op Op) *shape {
 	)
 }
 
-func sourceShape(prefix, database, table string) *shape {
+func sourceShape(prefix string, id schemas.TableID, hasTable bool) *shape {
 	snapshot := schemas.EnumSchema("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "false", "incremental")
 	snapshot.Optional, snapshot.Default = true, schemas.TextValue([]byte("false"))
 	return structOf("io.debezium.connector.mysql.Source", 1,
@@ -98,11 +98,11 @@ func sourceShape(prefix, database, table string) *shape {
 		field{"name", text(prefix)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), sourceBank, millisSlot)},
 		field{"snapshot", slotOf(snapshot, sourceBank, snapshotSlot)},
-		field{"db", text(database)},
+		field{"db", text(id.Database)},
 		field{"sequence", null(schemas.ConnectString)},
 		field{"ts_us", slotOf(optional(schemas.ConnectInt64), sourceBank, microsSlot)},
 		field{"ts_ns", slotOf(optional(schemas.ConnectInt64), sourceBank, nanosSlot)},
-		field{"table", optionally(table != "", text(table))},
+		field{"table", optionally(hasTable, text(id.Name))},
 		field{"server_id", slotOf(required(schemas.ConnectInt64), sourceBank, serverSlot)},
 		field{"gtid", slotOf(optional(schemas.ConnectString), sourceBank, gtidSlot)},
 		field{"file", slotOf(required(schemas.ConnectString), sourceBank, fileSlot)},

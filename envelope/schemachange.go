@@ -9,8 +9,9 @@ func schemaChangeKey(change *schemas.SchemaChange) *shape {
 }
 
 func schemaChangeValue(prefix string, change *schemas.SchemaChange) *shape {
+	id := schemas.TableID{Database: change.Database, Name: change.Table}
 	return structOf("io.debezium.connector.mysql.SchemaChangeValue", 1,
-		field{"source", sourceShape(prefix, change.Database, change.Table)},
+		field{"source", sourceShape(prefix, id, change.Table != "" || change.BlankTable)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), clockBank, millisSlot)},
 		field{"databaseName", optionally(true, text(change.Database))},
 		field{"schemaName", null(schemas.ConnectString)},

@@ -7,36 +7,32 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // defaultOf returns the default in a column's schema, or null.
 //
-// A key's schema text decides its partition, so a literal is read the way Debezium reads
-// it, which is not always the server's way: integers pass through a double, and few
-// spellings of a date count. The exceptions are the literals that Debezium garbles
-// (hexadecimal, 0b101, escapes in a string), which are given their true value.
+// A key's schema text decides its partition, so a literal is read as Debezium reads it, which
+// is not always as the server does: a string keeps its escapes, hexadecimal digits are taken
+// for text, an integer passes through a double, and few spellings of a date count.
 func (c *Conversion) defaultOf(column *Column) Value {
-	if column.Default == nil {
+	if column.Declared.Default == nil {
 		return Value{}
 	}
-	text := strings.TrimSpace(column.Default.Text)
+	literal := *column.Declared.Default
+	text := strings.TrimSpace(literal)
 	switch column.Type {
 	case Char, VarChar, Text, Enum, Set, JSON:
-		if literal := literalBytes(column.Default); utf8.Valid(literal) {
-			return TextValue(literal)
-		}
-		return Value{}
+		return TextValue([]byte(string([]rune(literal))))
 	case Binary, VarBinary, Blob:
-		return c.convertDefault(Value{Kind: KindBytes, Bytes: literalBytes(column.Default)})
+		return c.convertDefault(Value{Kind: KindBytes, Bytes: []byte(literal)})
 	case Date, DateTime:
-		return c.civilDefault(column.Default.Kind, text)
+		return c.civilDefault(text)
 	case Timestamp:
-		return c.instantDefault(column.Default.Kind, text)
+		return c.instantDefault(text)
 	case Time:
 		return c.convertDefault(durationLiteral(text))
 	default:
-		return c.numberDefault(column, literalNumber(column.Default))
+		return c.numberDefault(column, truthAsDigit.Replace(strings.ToLower(text)))
 	}
 }
 
@@ -51,31 +47,7 @@ func (c *Conversion) convertDefault(slot Value) Value {
 	return value
 }
 
-// binaryLiteral reads a bit or hexadecimal literal, and says how many bytes it spells.
-func binaryLiteral(literal *Default) (n *big.Int, size int, ok bool) {
-	bitsPerDigit := 1
-	if literal.Kind == DefaultHex {
-		bitsPerDigit = 4
-	} else if literal.Kind != DefaultBits {
-		return nil, 0, false
-	}
-	n, ok = new(big.Int).SetString("0"+literal.Text, 1<<bitsPerDigit)
-	return n, (len(literal.Text)*bitsPerDigit + 7) / 8, ok
-}
-
-func literalBytes(literal *Default) []byte {
-	if n, size, ok := binaryLiteral(literal); ok {
-		return n.FillBytes(make([]byte, size))
-	}
-	return []byte(literal.Text)
-}
-
-func literalNumber(literal *Default) string {
-	if n, _, ok := binaryLiteral(literal); ok {
-		return n.String()
-	}
-	return strings.TrimSpace(literal.Text)
-}
+var truthAsDigit = strings.NewReplacer("true", "1", "false", "0")
 
 // The short exponent bounds the size of the exact value.
 var numberLiteral = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
@@ -89,9 +61,9 @@ func (c *Conversion) numberDefault(column *Column, text string) Value {
 	case err != nil:
 		return Value{}
 	case c.rule == toBoolean:
-		return BoolValue(number != 0)
+		return BoolValue(number != 0 && !strings.ContainsAny(text, ".e"))
 	case c.rule == toBits:
-		return c.convertDefault(bitsLiteral(column.Default.Kind, text))
+		return c.convertDefault(bitsLiteral(text))
 	case column.Type == Decimal || c.rule == unsignedToDecimal:
 		return c.decimalDefault(text)
 	case c.schema.Type == ConnectFloat32:
@@ -99,8 +71,7 @@ func (c *Conversion) numberDefault(column *Column, text string) Value {
 	case c.schema.Type == ConnectFloat64:
 		return doubleValue(number)
 	case column.Type == Year:
-		// The server reads '0' and '00' as 2000, but 0 and '0000' as the zero year.
-		if number == 0 && !c.adjustYears && (column.Default.Kind != DefaultString || len(text) == 4) {
+		if number == 0 && !c.adjustYears {
 			return IntValue(0)
 		}
 		return IntValue(int64(widenYear(int(number))))
@@ -113,12 +84,8 @@ func (c *Conversion) numberDefault(column *Column, text string) Value {
 	}
 }
 
-func bitsLiteral(kind DefaultKind, text string) Value {
-	base := 2 // even for a plain number
-	if kind == DefaultBits || kind == DefaultHex {
-		base = 10 // literalNumber has rewritten these
-	}
-	n, err := strconv.ParseUint(text, base, 64)
+func bitsLiteral(text string) Value {
+	n, err := strconv.ParseUint(text, 2, 64)
 	if err != nil {
 		return Value{}
 	}
@@ -156,15 +123,12 @@ func twosComplementOf(n *big.Int) []byte {
 var (
 	strictDateTime = regexp.MustCompile(`^(\d{4})-(\d\d)-(\d\d)(?: (\d\d):(\d\d)(?::(\d\d)(?:\.(\d{0,9}))?)?)?$`)
 	looseDateTime  = regexp.MustCompile(`^(\d{1,4})\D+(\d\d?)\D+(\d\d?)(?:\D+(\d\d?)(?:\D+(\d\d?)(?:\D+(\d\d?)(?:\.(\d{0,9}))?)?)?)?$`)
-	zeroDateTime   = regexp.MustCompile(`^(0|(\d{4}-\d\d-00|\d{4}-00-\d\d|0000-\d\d-\d\d) 00:00:00(\.\d{1,6})?)$`)
+	zeroDateTime   = regexp.MustCompile(`^(0|1970-01-01 00:00:00|(\d{4}-\d\d-00|\d{4}-00-\d\d|0000-\d\d-\d\d) 00:00:00(\.\d{1,6})?)$`)
 	timeLiteral    = regexp.MustCompile(`^(?:\d+-\d+-\d+ )?(-?)(\d{1,3}):(\d\d?)(?::(\d\d?)(?:\.(\d{0,9}))?)?$`)
 )
 
 // civilDefault treats a date that it cannot read as a zero date.
-func (c *Conversion) civilDefault(kind DefaultKind, text string) Value {
-	if kind == DefaultNow {
-		text = "1970-01-01"
-	}
+func (c *Conversion) civilDefault(text string) Value {
 	civil, ok := civilLiteral(strictDateTime, text)
 	if !ok {
 		return c.zeroDate()
@@ -172,8 +136,9 @@ func (c *Conversion) civilDefault(kind DefaultKind, text string) Value {
 	return c.convertDefault(Value{Kind: KindCivil, Bits: uint64(civil)})
 }
 
-func (c *Conversion) instantDefault(kind DefaultKind, text string) Value {
-	if kind == DefaultNow || zeroDateTime.MatchString(text) {
+// instantDefault reads a literal in UTC. CURRENT_TIMESTAMP arrives spelled as the epoch.
+func (c *Conversion) instantDefault(text string) Value {
+	if zeroDateTime.MatchString(text) {
 		return c.zeroDate()
 	}
 	civil, ok := civilLiteral(looseDateTime, text)
