@@ -149,6 +149,12 @@ func convert(column schemas.Column, forced charset) (schemas.Column, error) {
 	if forced == "" || column.Charset == "" || column.Charset == binary {
 		return column, nil
 	}
+	// The server keeps the bytes of the labels, and reads them in the new character set.
+	for _, label := range column.Labels {
+		if !sameBytes(label, column.Charset, forced.name()) {
+			return column, fmt.Errorf("CONVERT TO garbled the labels of column %s", quoteName(column.Name))
+		}
+	}
 	setCharset(&column, forced)
 	return column, nil
 }

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +12,7 @@ import (
 
 const (
 	binary  = "binary"
+	utf8mb3 = "utf8mb3"
 	utf8mb4 = "utf8mb4"
 )
 
@@ -21,7 +23,7 @@ type charset string
 func (c charset) name() string {
 	name := strings.ToLower(string(c))
 	if name == "utf8" {
-		return "utf8mb3"
+		return utf8mb3
 	}
 	return name
 }
@@ -75,6 +77,39 @@ func decodeText(raw, charsetName string) (string, bool) {
 	case supported, charsetName == binary:
 		return raw, utf8.ValidString(raw)
 	}
-	wide := charsetName == "ucs2" || strings.HasPrefix(charsetName, "utf")
-	return raw, isASCII(raw) && !wide
+	return raw, isASCII(raw) && !isWide(charsetName)
+}
+
+// isWide reports whether even ASCII takes several bytes a character.
+func isWide(charsetName string) bool {
+	return slices.Contains([]string{"ucs2", "utf16", "utf16le", "utf32"}, charsetName)
+}
+
+// sameBytes reports whether text is known to be stored alike in two character sets.
+func sameBytes(text, from, to string) bool {
+	isUTF8 := func(name string) bool { return name == utf8mb3 || name == utf8mb4 || name == binary }
+	return from == to || isASCII(text) && !isWide(from) && !isWide(to) ||
+		isUTF8(from) && isUTF8(to) && fitInto(text, to) == text
+}
+
+// latin1Letters holds the characters of latin1 beyond ASCII.
+var latin1Letters = func() string {
+	var upperHalf []byte
+	for b := byte(utf8.RuneSelf); b != 0; b++ {
+		upperHalf = append(upperHalf, b)
+	}
+	letters, _ := decodeText(string(upperHalf), "latin1")
+	return letters
+}()
+
+// fitInto puts a question mark, as the server does, for each character that a character set lacks.
+func fitInto(text, charsetName string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && (charsetName == "ascii" ||
+			charsetName == "latin1" && !strings.ContainsRune(latin1Letters, r) ||
+			charsetName == utf8mb3 && utf8.RuneLen(r) > 3) {
+			return '?'
+		}
+		return r
+	}, text)
 }

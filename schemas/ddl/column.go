@@ -52,7 +52,7 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 	case p.accept("DEFAULT"):
 		c.defaultValue, c.hasDefault = p.defaultValue(), true
 	case p.accept("AUTO_INCREMENT"):
-		c.Nullable, c.Declared.Automatic = false, true
+		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer, true
 	case p.accept("ON", "UPDATE"):
 		c.Declared.Automatic = true
 		return p.acceptNow()
@@ -82,7 +82,8 @@ func (p *parser) skipColumnAttribute() bool {
 	case p.accept("CONSTRAINT"):
 		p.skipUntil("CHECK")
 	case p.accept("REFERENCES"):
-		p.skipUntil(",", ")", "FIRST", "AFTER")
+		p.tableID()
+		p.skipUntil(",", ")", "FIRST", "AFTER", "PARTITION")
 	default:
 		return false
 	}
@@ -170,5 +171,5 @@ func resolveLabel(label literal, columnCharset string) (string, error) {
 	if columnCharset == binary {
 		return text, nil
 	}
-	return strings.TrimRight(text, " "), nil
+	return strings.TrimRight(fitInto(text, columnCharset), " "), nil
 }

@@ -23,6 +23,8 @@ type parser struct {
 	clientCharset      string
 	serverCharset      string
 	explicitTimestamps bool
+	// byServer is set if the server wrote the text, which then spells out every NOT NULL.
+	byServer bool
 	// charsetProblem is set when the text cannot be decoded.
 	charsetProblem error
 }
@@ -35,7 +37,8 @@ func newParser(q Query) *parser {
 		serverCharset:      schemas.CharsetOfCollation(q.ServerCollation),
 		explicitTimestamps: q.ExplicitTimestampDefaults,
 	}
-	if writtenByServer(p.source) {
+	if p.byServer = q.shown || writtenByServer(p.source); p.byServer {
+		p.explicitTimestamps = true
 		p.clientCharset = utf8mb4
 		p.mode &^= modeNoBackslashEscapes
 	}

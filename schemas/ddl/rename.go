@@ -13,7 +13,7 @@ type renameTables []move
 
 func (p *parser) renameTables() {
 	p.statement.Kind = Definition
-	prefix := p.opening()
+	prefix := p.opening("RENAME TABLE ")
 	var moves renameTables
 	p.list(func() {
 		start := p.token.start
@@ -44,7 +44,7 @@ type dropTables []move
 func (p *parser) dropTables() {
 	p.statement.Kind = Definition
 	p.accept("IF", "EXISTS")
-	prefix := p.opening()
+	prefix := p.opening("DROP TABLE ")
 	var drops dropTables
 	p.list(func() {
 		id := p.subject()

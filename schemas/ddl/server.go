@@ -147,7 +147,7 @@ func readTable(q Querier, catalog *Catalog, id schemas.TableID) ([]schemas.Schem
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	effect := catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), ExplicitTimestampDefaults: true}))
+	effect := catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), shown: true}))
 	if table := catalog.Table(id); table != nil {
 		err = recoverLabels(q, table)
 	}

@@ -29,6 +29,9 @@ type Query struct {
 	// ExplicitTimestampDefaults is explicit_defaults_for_timestamp, which the server logs only
 	// with a statement that defines a TIMESTAMP column. It has no effect on other statements.
 	ExplicitTimestampDefaults bool
+
+	// shown marks the output of SHOW CREATE TABLE.
+	shown bool
 }
 
 // The bits of sql_mode that change how a statement reads.

@@ -20,10 +20,16 @@ func announced(source string, first token) bool {
 
 func (p *parser) wholeText() string { return strings.TrimSpace(p.display(p.source)) }
 
-// opening returns the statement from its first token up to the current one.
-func (p *parser) opening() string {
+// opening returns the statement from its first token up to the current one. Each table's record
+// repeats that, so plain stands in for an opening that comments have made huge.
+func (p *parser) opening(plain string) string {
+	const longest = 1024
 	fromStart := lexer{source: p.source, mode: p.mode}
-	return p.display(p.source[fromStart.next().start:p.token.start])
+	written := p.source[fromStart.next().start:p.token.start]
+	if len(written) > longest {
+		return plain
+	}
+	return p.display(written)
 }
 
 // wording returns the tokens between two offsets as Debezium's parser passes them on: without
