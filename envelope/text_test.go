@@ -1,0 +1,94 @@
+package envelope
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+func TestIntegersAgreeWithStrconv(t *testing.T) {
+	numbers := []int64{math.MinInt64, math.MaxInt64}
+	for power := int64(1); power < math.MaxInt64/10; power *= 10 {
+		numbers = append(numbers, power-1, power, power*10-1, power*10)
+	}
+	for n := range int64(10_000) {
+		numbers = append(numbers, n*10_001)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50_000 {
+		numbers = append(numbers, random.Int64()>>random.IntN(64))
+	}
+	for _, n := range numbers {
+		for _, n := range []int64{n, -n} {
+			if got := string(appendInt([]byte("x"), n)); got != "x"+strconv.FormatInt(n, 10) {
+				t.Fatalf("%d is written %s", n, got)
+			}
+		}
+	}
+}
+
+// quoteByRune states JsonConverter's escapes one character at a time.
+func quoteByRune(s string) string {
+	var quoted strings.Builder
+	for _, r := range s {
+		switch {
+		case strings.ContainsRune("\"\\\b\t\n\f\r", r):
+			quoted.WriteString(strings.TrimSuffix(strconv.Quote(string(r))[1:], `"`))
+		case r < ' ' || r > 0xffff:
+			for _, unit := range utf16.Encode([]rune{r}) {
+				fmt.Fprintf(&quoted, `\u%04X`, unit)
+			}
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return `"` + quoted.String() + `"`
+}
+
+func TestStringsAreEscapedAtEveryOffset(t *testing.T) {
+	alphabet := []rune("é¢Ü华\u2028\uffff🌵\U0010ffff")
+	for r := range rune(0x80) {
+		alphabet = append(alphabet, r)
+	}
+	check := func(s string) {
+		if got, want := string(appendString(nil, []byte(s))), quoteByRune(s); got != want {
+			t.Fatalf("%q is written %s, want %s", s, got, want)
+		}
+	}
+	for _, r := range alphabet {
+		for before := range 18 {
+			for after := range 10 {
+				check(strings.Repeat("!", before) + string(r) + strings.Repeat("#", after))
+			}
+		}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 10_000 {
+		runes := make([]rune, random.IntN(40))
+		for i := range runes {
+			runes[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		check(string(runes))
+	}
+}
+
+func TestFloatsReadBackExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 20_000 {
+		single, double := math.Float32frombits(random.Uint32N(0x7f800000)), -math.Float64frombits(random.Uint64N(0x7ff<<52))
+		text := string(style{form: asFloat32}.append(nil, &schemas.Value{Bits: uint64(math.Float32bits(single))}))
+		if back, err := strconv.ParseFloat(text, 32); err != nil || float32(back) != single {
+			t.Fatalf("the float %v is written %s", single, text)
+		}
+		text = string(style{form: asFloat64}.append(nil, &schemas.Value{Bits: math.Float64bits(double)}))
+		if back, err := strconv.ParseFloat(text, 64); err != nil || back != double {
+			t.Fatalf("the double %v is written %s", double, text)
+		}
+	}
+}
