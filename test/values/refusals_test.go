@@ -45,9 +45,9 @@ func TestStaleDefinitionIsRefused(t *testing.T) {
 	} {
 		t.Run(c.says, func(t *testing.T) {
 			l := newLab(t, c.metadata)
-			l.create(newTable(year(), c.actual), "")
-			l.exec("INSERT INTO t VALUES (1, 2001, 2)")
-			l.expectRefusal(newTable(year(), c.tracked), "column c2", c.says, "snapshot.mode=recovery")
+			l.create(newTable(date(), c.actual), "")
+			l.exec("INSERT INTO t VALUES (1, 20010203, 2)")
+			l.expectRefusal(newTable(date(), c.tracked), "column c2", c.says, "snapshot.mode=recovery")
 		})
 	}
 }

@@ -2,6 +2,7 @@ package rowimage
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,10 +10,11 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// mismatch reports that the binlog and the tracked definition disagree about something.
+// ErrMismatch is wrapped by every error which says that the binlog contradicts a table's definition.
+var ErrMismatch = errors.New("if the table was changed outside the binlog, read its definition again with snapshot.mode=recovery")
+
 func mismatch(subject string, inBinlog, tracked any) error {
-	return fmt.Errorf("%s is %v in the binlog but %v in the tracked definition; if the table was changed outside the binlog, "+
-		"read its definition again with snapshot.mode=recovery", subject, inBinlog, tracked)
+	return fmt.Errorf("%s is %v in the binlog but %v in the tracked definition; %w", subject, inBinlog, tracked, ErrMismatch)
 }
 
 // check returns the first difference between a stored column and its definition.

@@ -27,7 +27,7 @@ var (
 // 81 0DFB38D2 0C, and its negative is 7E F204C72D F3.
 type decimalLayout struct {
 	digits [maxGroups]uint8 // of each group
-	groups uint8
+	count  uint8            // of groups
 	size   uint8
 }
 
@@ -45,24 +45,25 @@ func newDecimalLayout(precision, scale int) (l decimalLayout, possible bool) {
 func (l *decimalLayout) addGroups(digits int) {
 	for ; digits > 0; digits -= groupDigits {
 		n := min(digits, groupDigits)
-		l.digits[l.groups] = uint8(n)
-		l.groups++
+		l.digits[l.count] = uint8(n)
+		l.count++
 		l.size += groupSizes[n]
 	}
 }
 
-// fold gives add each group of stored in turn, with its number of digits. The caller has checked
-// that stored is long enough. It is small enough to be inlined together with add.
-func (l *decimalLayout) fold(stored []byte, add func(group uint64, digits uint8)) (negative, ok bool) {
+// groups is the groups of one value, of which a layout says how many there are.
+type groups [maxGroups]uint32
+
+// split reads a value that the caller has found long enough.
+func (l *decimalLayout) split(stored []byte, into *groups) (negative, ok bool) {
 	inverted := uint64(int64(int8(^stored[0])) >> 7)
 	flip := inverted ^ 0x80
-	for _, digits := range l.digits[:l.groups] {
+	for i, digits := range l.digits[:l.count] {
 		size := groupSizes[digits&15]
-		group := bigEndian(word(stored)^flip, size)
-		if group >= uint64(groupLimits[digits&15]) {
+		into[i] = uint32(bigEndian(word(stored)^flip, size))
+		if into[i] >= groupLimits[digits&15] {
 			return false, false
 		}
-		add(group, digits)
 		stored, flip = stored[size:], inverted
 	}
 	return inverted != 0, true
@@ -70,9 +71,11 @@ func (l *decimalLayout) fold(stored []byte, add func(group uint64, digits uint8)
 
 // small returns the unscaled value as an int64.
 func (l *decimalLayout) small(stored []byte) (unscaled uint64, ok bool) {
-	negative, ok := l.fold(stored, func(group uint64, digits uint8) {
-		unscaled = unscaled*uint64(groupLimits[digits&15]) + group
-	})
+	var g groups
+	negative, ok := l.split(stored, &g)
+	for i, digits := range l.digits[:l.count] {
+		unscaled = unscaled*uint64(groupLimits[digits&15]) + uint64(g[i])
+	}
 	if negative {
 		unscaled = -unscaled
 	}
@@ -82,13 +85,16 @@ func (l *decimalLayout) small(stored []byte) (unscaled uint64, ok bool) {
 // appendUnscaled appends the unscaled value of a column in shortest big-endian two's complement.
 func (l *decimalLayout) appendUnscaled(dst, stored []byte) ([]byte, bool) {
 	var limbs [4]uint64 // lowest first; 65 digits take 216 bits
-	negative, ok := l.fold(stored, func(carry uint64, digits uint8) {
+	var g groups
+	negative, ok := l.split(stored, &g)
+	for group, digits := range l.digits[:l.count] {
+		carry := uint64(g[group])
 		for i, limb := range limbs {
 			high, low := bits.Mul64(limb, uint64(groupLimits[digits]))
 			limbs[i], carry = bits.Add64(low, carry, 0)
 			carry += high
 		}
-	})
+	}
 	var full [8 * len(limbs)]byte
 	var borrow uint64
 	for i, limb := range limbs {
@@ -106,13 +112,15 @@ func (l *decimalLayout) appendUnscaled(dst, stored []byte) ([]byte, bool) {
 
 // appendText appends the value in plain notation, with all of its scale.
 func (l *decimalLayout) appendText(dst, stored []byte, scale int) ([]byte, bool) {
-	var room [1 + maxWorkingDigits]byte
-	text := append(room[:0], '0') // for a number that has no whole digits
-	negative, ok := l.fold(stored, func(group uint64, digits uint8) {
-		text = appendDigits(text, group, int(digits))
-	})
+	var g groups
+	negative, ok := l.split(stored, &g)
 	if !ok {
 		return dst, false
+	}
+	var room [1 + maxWorkingDigits]byte
+	text := append(room[:0], '0') // for a number that has no whole digits
+	for i, digits := range l.digits[:l.count] {
+		text = appendDigits(text, uint64(g[i]), int(digits))
 	}
 	point := len(text) - scale
 	first := slices.IndexFunc(text, func(digit byte) bool { return digit != '0' })

@@ -26,7 +26,7 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 	columns := d.columns
 	slots = slots[:len(columns)]
 	at := d.bitmapSize
-	// The everyday formats are decoded in this loop, because a call per column would double its cost.
+	// The everyday formats are decoded in this loop, to spare them a call per column.
 	for i := range columns {
 		c, slot := &columns[i], &slots[i]
 		if images[uint(i)/8]>>(uint(i)%8)&1 != 0 {
@@ -95,7 +95,7 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 			keep(slot, schemas.KindText, scratch, appendSet(*scratch, members, c.labels))
 		case formatUTF8:
 			slot.Kind, slot.Bytes = schemas.KindText, images[start:at:at]
-			if !utf8.Valid(slot.Bytes) {
+			if !isASCII(slot.Bytes) && !utf8.Valid(slot.Bytes) {
 				keep(slot, schemas.KindText, scratch, appendValidUTF8(*scratch, slot.Bytes))
 			}
 		case formatBytes:

@@ -1,6 +1,7 @@
 package rowimage
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -61,6 +62,26 @@ func TestDamagedTableMaps(t *testing.T) {
 		table, body := plain(schemas.Blob, stored).table()
 		_, err := decoderOf(table, body, nil)
 		requireError(t, err, "table d.t", "damaged")
+	}
+}
+
+func TestMismatchIsToldFromARefusal(t *testing.T) {
+	for length, mismatched := range map[int]bool{4: false, 5: true} {
+		table, body := textual(schemas.VarChar, length, "gbk", "0f 0800").table()
+		if _, err := decoderOf(table, body, nil); err == nil || errors.Is(err, ErrMismatch) != mismatched {
+			t.Errorf("VARCHAR(%d): error %v", length, err)
+		}
+	}
+}
+
+func TestSignednessWithAndWithoutABitForYear(t *testing.T) {
+	table := &schemas.Table{Columns: []schemas.Column{
+		{Type: schemas.Int, Unsigned: true}, {Type: schemas.Year}, {Type: schemas.Int}, {Type: schemas.Int, Unsigned: true},
+	}}
+	for server, flags := range map[string]string{"8.0.19": "a0", "8.4": "d0"} {
+		if _, err := decoderOf(table, unhex("010000000000 0100 016400 017400 04 030d0303 00 00 0101"+flags), nil); err != nil {
+			t.Errorf("MySQL %s: %v", server, err)
+		}
 	}
 }
 

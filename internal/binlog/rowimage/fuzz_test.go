@@ -57,7 +57,7 @@ func checkDocument(t *testing.T, document []byte) {
 	// The exact value of a tiny double is the longest text per byte.
 	const maxGrowth = 150
 	text, ok := appendJSON(nil, document)
-	if ok && !(json.Valid(text) && utf8.Valid(text)) || len(text) > maxGrowth*(1+len(document)) {
+	if ok && (!json.Valid(text) || !utf8.Valid(text)) || len(text) > maxGrowth*(1+len(document)) {
 		t.Fatalf("%x gave %q", document, text)
 	}
 }

@@ -77,9 +77,14 @@ func ofTypes(columns []storedColumn, types ...storedType) []*storedColumn {
 }
 
 // readSignedness reads a bitmap that, unlike the binlog's others, starts at each byte's top bit.
+// Some releases of MySQL 8.0 give a YEAR a bit and others do not, so the bits from there on are ignored.
 func readSignedness(r *reader, columns []*storedColumn) {
 	var flags uint64
 	for i, c := range columns {
+		if c.typ == typeYear {
+			r.rest = nil
+			return
+		}
 		if i%8 == 0 {
 			flags = r.fixed(1)
 		}

@@ -1,11 +1,25 @@
 package rowimage
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 )
 
 const replacement = string(utf8.RuneError)
+
+// isASCII is quicker than utf8.Valid on short text, because its last word overlaps the one before.
+func isASCII(text []byte) bool {
+	const highBits = 0x8080808080808080
+	if len(text) < 8 {
+		return shortWord(text)&highBits == 0
+	}
+	all := binary.LittleEndian.Uint64(text[len(text)-8:])
+	for ; len(text) > 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	return all&highBits == 0
+}
 
 // appendValidUTF8 appends text with U+FFFD in place of whatever is not a character, as Debezium
 // does. MySQL lets half a surrogate pair into a UTF-8 column when it converts from ucs2; its three
