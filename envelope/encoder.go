@@ -28,7 +28,8 @@ type Encoder struct {
 	file, snapshot []byte
 
 	// out holds the keys, values and headers of change, end to end.
-	out, scratch []byte
+	out       []byte
+	converted schemas.Converted
 	// headers is a key header and then the context headers, with room for one more.
 	headers []Header
 	record  Record
@@ -51,7 +52,7 @@ func (e *Encoder) Tick() {
 	// One huge row must not hold its memory for good.
 	const keptBytes = 1 << 20
 	if cap(e.out) > keptBytes {
-		e.out, e.scratch = nil, nil
+		e.out, e.converted = nil, schemas.Converted{}
 	}
 }
 

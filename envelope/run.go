@@ -23,7 +23,6 @@ func (e *Encoder) render(p *program) []byte {
 }
 
 func (e *Encoder) run(dst []byte, steps []step) []byte {
-	var converted schemas.Value
 	for i := range steps {
 		s := &steps[i]
 		if s.run != nil {
@@ -33,11 +32,10 @@ func (e *Encoder) run(dst []byte, steps []step) []byte {
 		dst = append(dst, s.lead...)
 		value := &e.banks[s.bank][s.slot]
 		if s.conversion != nil && value.Kind != schemas.KindNull {
-			var err error
-			if converted, err = s.conversion.Apply(value, &e.scratch); err != nil {
-				converted = e.standIn(s, err)
+			if err := s.conversion.Apply(value, &e.converted); err != nil {
+				e.converted.Value = e.standIn(s, err)
 			}
-			value = &converted
+			value = &e.converted.Value
 		}
 		switch {
 		case value.Kind != schemas.KindNull:

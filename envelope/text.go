@@ -47,7 +47,7 @@ func (s style) append(dst []byte, v *schemas.Value) []byte {
 	case asFloat32:
 		return schemas.AppendJavaFloat(dst, float64(math.Float32frombits(uint32(v.Bits))), 32)
 	case asFloat64:
-		return schemas.AppendJavaFloat(dst, math.Float64frombits(v.Bits), 64)
+		return appendDouble(dst, math.Float64frombits(v.Bits))
 	case asBytes:
 		return appendBase64(dst, v.Bytes)
 	case asDecimalBytes:
@@ -72,41 +72,6 @@ func appendBase64(dst, data []byte) []byte {
 
 // eachByte, times a byte, is a word of eight of them.
 const eachByte = 0x0101010101010101
-
-// appendInt makes eight digits at a time, and may overwrite dst's spare capacity.
-func appendInt(dst []byte, n int64) []byte {
-	u := uint64(n)
-	if n < 0 {
-		dst, u = append(dst, '-'), -u
-	}
-	switch {
-	case u < 1e8:
-		return appendLeadingDigits(dst, u)
-	case u < 1e16:
-		dst = appendLeadingDigits(dst, u/1e8)
-	default:
-		dst = appendLeadingDigits(dst, u/1e16)
-		dst = binary.LittleEndian.AppendUint64(dst, eightDigits(u/1e8%1e8)|'0'*eachByte)
-	}
-	return binary.LittleEndian.AppendUint64(dst, eightDigits(u%1e8)|'0'*eachByte)
-}
-
-func appendLeadingDigits(dst []byte, u uint64) []byte {
-	digits := eightDigits(u)
-	zeros := bits.TrailingZeros64(digits|1<<56) / 8
-	return binary.LittleEndian.AppendUint64(dst, (digits|'0'*eachByte)>>(8*zeros))[:len(dst)+8-zeros]
-}
-
-// eightDigits spreads a number below 10^8 over a word, with its first digit in the lowest byte.
-// It splits 12345678 into 1234|5678, then 12|34|56|78, then single digits, dividing all lanes
-// at once: x*10486>>20 is x/100 for x below 10,000, and x*103>>10 is x/10 for x below 100.
-func eightDigits(u uint64) uint64 {
-	fours := u/1e4 | u%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007f_0000007f
-	twos := hundreds | (fours-hundreds*100)<<16
-	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
-	return tens | (twos-tens*10)<<8
-}
 
 // appendString quotes UTF-8 as JsonConverter does. It escapes only quotes,
 // backslashes, control characters and the characters of four bytes.

@@ -92,3 +92,15 @@ func TestFloatsReadBackExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestShortDoublesHaveTheirShortestDigits(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 50_000 {
+		f := float64(random.Int64N(int64(math.Pow10(random.IntN(18))))+random.Int64N(2)) / math.Pow10(random.IntN(12))
+		for _, f := range []float64{f, -f, math.Nextafter(f, 0), math.Nextafter(f, 1e300)} {
+			if got, want := string(appendDouble(nil, f)), string(schemas.AppendJavaFloat(nil, f, 64)); got != want {
+				t.Fatalf("%v is written %s, want %s", f, got, want)
+			}
+		}
+	}
+}

@@ -60,53 +60,55 @@ var (
 		"set it to microseconds")
 )
 
-// Apply returns the Connect value of a slot that is not null. The result may borrow
-// the slot's bytes or *scratch, which Apply overwrites and grows.
-//
+// Converted receives a Connect value. Using one again saves allocating for the value's bytes.
+type Converted struct {
+	Value
+	buffer []byte
+}
+
+// Apply sets out to the Connect value of a slot that is not null.
 // An error means that the schema cannot hold the value: see StandIn.
-func (c *Conversion) Apply(slot *Value, scratch *[]byte) (Value, error) {
+func (c *Conversion) Apply(slot *Value, out *Converted) error {
 	switch c.rule {
 	case toBoolean:
-		return BoolValue(slot.Bits != 0), nil
+		out.setBits(KindInt, min(slot.Bits, 1))
 	case toBits:
-		*scratch = binary.LittleEndian.AppendUint64((*scratch)[:0], slot.Bits)
-		return Value{Kind: KindBytes, Bytes: (*scratch)[:c.width]}, nil
+		out.setBytes(KindBytes, binary.LittleEndian.AppendUint64(out.buffer, slot.Bits)[:c.width])
 	case unsignedToSigned:
 		if slot.Bits > math.MaxInt64 {
-			return Value{}, errBeyondInt64
+			return errBeyondInt64
 		}
-		return IntValue(int64(slot.Bits)), nil
+		out.setBits(KindInt, slot.Bits)
 	case unsignedToWrapped, durationToMicros:
-		return IntValue(int64(slot.Bits)), nil
+		out.setBits(KindInt, slot.Bits)
 	case unsignedToDecimal:
-		if slot.Bits <= math.MaxInt64 {
-			return Value{Kind: KindDecimal, Bits: slot.Bits}, nil
+		if out.setBits(KindDecimal, slot.Bits); slot.Bits > math.MaxInt64 {
+			out.setBytes(KindBigDecimal, binary.BigEndian.AppendUint64(append(out.buffer, 0), slot.Bits))
 		}
-		*scratch = binary.BigEndian.AppendUint64(append((*scratch)[:0], 0), slot.Bits)
-		return Value{Kind: KindBigDecimal, Bytes: *scratch}, nil
 	case floatToDouble:
-		return doubleValue(float64(math.Float32frombits(uint32(slot.Bits)))), nil
+		out.setBits(KindFloat64, math.Float64bits(float64(math.Float32frombits(uint32(slot.Bits)))))
 	case decimalToDouble:
-		return doubleValue(decimalAsDouble(slot, c.scale, scratch)), nil
+		out.setBits(KindFloat64, math.Float64bits(decimalAsDouble(slot, c.scale, out)))
 	case decimalToText:
-		return textIn(scratch, AppendDecimal((*scratch)[:0], slot, c.scale)), nil
+		out.setBytes(KindText, AppendDecimal(out.buffer, slot, c.scale))
 	case bytesToBase64:
-		return textIn(scratch, base64.StdEncoding.AppendEncode((*scratch)[:0], slot.Bytes)), nil
+		out.setBytes(KindText, base64.StdEncoding.AppendEncode(out.buffer, slot.Bytes))
 	case bytesToBase64URL:
-		return textIn(scratch, base64.URLEncoding.AppendEncode((*scratch)[:0], slot.Bytes)), nil
+		out.setBytes(KindText, base64.URLEncoding.AppendEncode(out.buffer, slot.Bytes))
 	case bytesToHex:
-		return textIn(scratch, hex.AppendEncode((*scratch)[:0], slot.Bytes)), nil
+		out.setBytes(KindText, hex.AppendEncode(out.buffer, slot.Bytes))
 	case civilToDays, civilToMillis, civilToMicros, civilToNanos, civilToDateText, civilToText:
-		return c.fromCivil(Civil(slot.Bits), scratch)
+		return c.fromCivil(Civil(slot.Bits), out)
 	case durationToNanos:
-		return IntValue(int64(slot.Bits) * 1000), nil
+		out.setInt(int64(slot.Bits) * 1000)
 	case durationToMillis, durationToText:
-		return c.fromTimeOfDay(int64(slot.Bits), scratch)
+		return c.fromTimeOfDay(int64(slot.Bits), out)
 	case instantToText:
-		return c.fromInstant(slot.Bits, scratch), nil
-	default:
-		return *slot, nil
+		c.fromInstant(slot.Bits, out)
+	case asIs:
+		out.Value = *slot
 	}
+	return nil
 }
 
 // StandIn returns what to publish in place of a value for which Apply returned cause.
@@ -123,10 +125,11 @@ func (c *Conversion) StandIn(cause error) (Value, bool) {
 	}
 }
 
-// textIn keeps text's array, which may have outgrown *scratch, for the next call.
-func textIn(scratch *[]byte, text []byte) Value {
-	*scratch = text
-	return TextValue(text)
-}
+func (out *Converted) setInt(n int64) { out.setBits(KindInt, uint64(n)) }
 
-func doubleValue(f float64) Value { return Value{Kind: KindFloat64, Bits: math.Float64bits(f)} }
+func (out *Converted) setBits(kind Kind, bits uint64) { out.Kind, out.Bits = kind, bits }
+
+// setBytes takes bytes that were appended to out.buffer, and keeps their array for the next value.
+func (out *Converted) setBytes(kind Kind, bytes []byte) {
+	out.Kind, out.Bytes, out.buffer = kind, bytes, bytes[:0]
+}

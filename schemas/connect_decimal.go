@@ -112,14 +112,14 @@ func magnitudeWords(words []uint64, number []byte) (magnitude []uint64, negative
 	return words, negative
 }
 
-// decimalAsDouble returns the double nearest to a decimal.
-func decimalAsDouble(decimal *Value, scale int, scratch *[]byte) float64 {
+// decimalAsDouble returns the double nearest to a decimal. It may overwrite work.
+func decimalAsDouble(decimal *Value, scale int, work *Converted) float64 {
 	// A double holds both operands exactly, so their quotient is rounded only once.
 	if n := int64(decimal.Bits); decimal.Kind == KindDecimal && -1<<53 < n && n < 1<<53 && scale <= 22 {
 		return float64(n) / math.Pow10(scale)
 	}
-	*scratch = AppendDecimal((*scratch)[:0], decimal, scale)
+	work.setBytes(KindText, AppendDecimal(work.buffer, decimal, scale))
 	// The text is well formed and far inside a double's range. Copying it would allocate.
-	nearest, _ := strconv.ParseFloat(unsafe.String(&(*scratch)[0], len(*scratch)), 64)
+	nearest, _ := strconv.ParseFloat(unsafe.String(&work.Bytes[0], len(work.Bytes)), 64)
 	return nearest
 }

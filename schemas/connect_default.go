@@ -37,14 +37,11 @@ func (c *Conversion) defaultOf(column *Column) Value {
 }
 
 func (c *Conversion) convertDefault(slot Value) Value {
-	if slot.Kind == KindNull {
-		return slot
-	}
-	value, err := c.Apply(&slot, new([]byte))
-	if err != nil {
+	var out Converted
+	if slot.Kind == KindNull || c.Apply(&slot, &out) != nil {
 		return Value{}
 	}
-	return value
+	return out.Value
 }
 
 var truthAsDigit = strings.NewReplacer("true", "1", "false", "0")
@@ -69,7 +66,7 @@ func (c *Conversion) numberDefault(column *Column, text string) Value {
 	case c.schema.Type == ConnectFloat32:
 		return Value{Kind: KindFloat32, Bits: uint64(math.Float32bits(float32(number)))}
 	case c.schema.Type == ConnectFloat64:
-		return doubleValue(number)
+		return Value{Kind: KindFloat64, Bits: math.Float64bits(number)}
 	case column.Type == Year:
 		if number == 0 && !c.adjustYears {
 			return IntValue(0)

@@ -21,7 +21,9 @@ func connectValue(t *testing.T, column Column, modes config.Types, slot Value) (
 	if err != nil {
 		t.Fatal(err)
 	}
-	return conversion.Apply(&slot, new([]byte))
+	var out Converted
+	err = conversion.Apply(&slot, &out)
+	return out.Value, err
 }
 
 func showConnectValue(v Value) string {
@@ -54,7 +56,8 @@ func TestEveryDateAgreesWithPackageTime(t *testing.T) {
 		for month := 1; month <= 12; month++ {
 			for _, day := range []int{1, 28, 29, 30, 31} {
 				slot, want := civilSlot(year, month, day, 0, 0, 0, 0), time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-				got, err := conversion.Apply(&slot, nil)
+				var got Converted
+				err := conversion.Apply(&slot, &got)
 				if exists := want.Day() == day; exists != (err == nil) || exists && int64(got.Bits)*secondsPerDay != want.Unix() {
 					t.Fatalf("%d-%d-%d gives day %d, error %v", year, month, day, int64(got.Bits), err)
 				}
@@ -116,7 +119,7 @@ func TestDecimalsAgreeWithPackageBig(t *testing.T) {
 			if back, ok := new(big.Rat).SetString(java); !ok || back.Cmp(exact) != 0 {
 				t.Fatalf("%v at scale %d is written %s for Java", unscaled, scale, java)
 			}
-			if want, _ := exact.Float64(); decimalAsDouble(&slot, scale, new([]byte)) != want {
+			if want, _ := exact.Float64(); decimalAsDouble(&slot, scale, new(Converted)) != want {
 				t.Fatalf("%v at scale %d is not the double %v", unscaled, scale, want)
 			}
 			if got := AppendUnscaled([]byte{7}, &slot)[1:]; !bytes.Equal(got, wire) {

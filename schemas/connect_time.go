@@ -29,13 +29,14 @@ func (c *Conversion) zeroDate() Value {
 	}
 }
 
-func (c *Conversion) fromCivil(civil Civil, scratch *[]byte) (Value, error) {
+func (c *Conversion) fromCivil(civil Civil, out *Converted) error {
 	year, month, day := civil.Date()
 	if year == 0 || month == 0 || day == 0 {
-		return c.zeroDate(), nil
+		out.Value = c.zeroDate()
+		return nil
 	}
 	if day > 28 && day > daysInMonth(year, month) {
-		return Value{}, errNoSuchDay
+		return errNoSuchDay
 	}
 	if c.adjustYears {
 		year = widenYear(year)
@@ -44,54 +45,58 @@ func (c *Conversion) fromCivil(civil Civil, scratch *[]byte) (Value, error) {
 	seconds := hour*3600 + minute*60 + second
 	switch c.rule {
 	case civilToDays:
-		return IntValue(epochDay(year, month, day)), nil
+		out.setInt(epochDay(year, month, day))
 	case civilToDateText:
-		return textIn(scratch, append(appendISODate((*scratch)[:0], year, month, day), 'Z')), nil
+		out.setBytes(KindText, append(appendISODate(out.buffer, year, month, day), 'Z'))
 	case civilToText:
-		text := append(appendISODate((*scratch)[:0], year, month, day), 'T')
-		return textIn(scratch, appendISOTime(text, uint32(seconds), uint32(fraction), 0)), nil
+		text := append(appendISODate(out.buffer, year, month, day), 'T')
+		out.setBytes(KindText, appendISOTime(text, uint32(seconds), uint32(fraction), 0))
 	default:
-		return c.sinceEpoch(epochDay(year, month, day)*secondsPerDay+int64(seconds), int64(fraction))
+		return c.sinceEpoch(epochDay(year, month, day)*secondsPerDay+int64(seconds), int64(fraction), out)
 	}
+	return nil
 }
 
-func (c *Conversion) sinceEpoch(seconds, fraction int64) (Value, error) {
+func (c *Conversion) sinceEpoch(seconds, fraction int64, out *Converted) error {
 	micros := seconds*microsPerSecond + fraction
 	switch {
 	case c.rule == civilToMillis:
-		return IntValue(seconds*1000 + fraction/1000), nil
+		out.setInt(seconds*1000 + fraction/1000)
 	case c.rule == civilToMicros:
-		return IntValue(micros), nil
+		out.setInt(micros)
 	case micros < math.MinInt64/1000 || micros > math.MaxInt64/1000:
-		return Value{}, errBeyondNanos
+		return errBeyondNanos
 	default:
-		return IntValue(micros * 1000), nil
+		out.setInt(micros * 1000)
 	}
+	return nil
 }
 
-func (c *Conversion) fromTimeOfDay(micros int64, scratch *[]byte) (Value, error) {
+func (c *Conversion) fromTimeOfDay(micros int64, out *Converted) error {
 	switch {
 	case micros < 0 || micros > microsPerDay:
-		return Value{}, errOutsideDay
+		return errOutsideDay
 	case c.rule == durationToMillis:
-		return IntValue(micros / 1000), nil
+		out.setInt(micros / 1000)
 	case micros == microsPerDay && !c.lenient:
 		// As text, Debezium turns 24:00:00 into 00:00:00.
-		return Value{}, errOutsideDay
+		return errOutsideDay
 	default:
 		seconds, fraction := micros%microsPerDay/microsPerSecond, micros%microsPerSecond
-		return textIn(scratch, appendISOTime((*scratch)[:0], uint32(seconds), uint32(fraction), 0)), nil
+		out.setBytes(KindText, appendISOTime(out.buffer, uint32(seconds), uint32(fraction), 0))
 	}
+	return nil
 }
 
-func (c *Conversion) fromInstant(micros uint64, scratch *[]byte) Value {
+func (c *Conversion) fromInstant(micros uint64, out *Converted) {
 	if micros == 0 {
-		return c.zeroDate()
+		out.Value = c.zeroDate()
+		return
 	}
 	seconds := micros / microsPerSecond
 	year, month, day := time.Unix(int64(seconds), 0).UTC().Date()
-	text := append(appendISODate((*scratch)[:0], year, int(month), day), 'T')
-	return textIn(scratch, appendISOTime(text, uint32(seconds%secondsPerDay), uint32(micros%microsPerSecond), c.scale))
+	text := append(appendISODate(out.buffer, year, int(month), day), 'T')
+	out.setBytes(KindText, appendISOTime(text, uint32(seconds%secondsPerDay), uint32(micros%microsPerSecond), c.scale))
 }
 
 // widenYear reads a year below 100 as one from 1970 to 2069.
