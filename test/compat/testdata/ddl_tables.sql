@@ -1,0 +1,82 @@
+-- The records of each kind of statement, and the rows that follow a change.
+CREATE DATABASE ddl_tables;
+CREATE DATABASE `ddl_tables-2` CHARSET latin1;
+CREATE DATABASE ddl_tables_empty;
+CREATE TABLE ddl_tables.item (id INT PRIMARY KEY, name VARCHAR(9), spare INT);
+CREATE TABLE ddl_tables.Upper (a INT NOT NULL, UNIQUE (a));
+CREATE TABLE `ddl_tables-2`.item (name CHAR(2));
+CREATE VIEW ddl_tables.seen AS SELECT 1;
+-- stream
+USE ddl_tables;
+ALTER TABLE item ADD price DECIMAL(5,2) NOT NULL DEFAULT 1 AFTER id, DROP spare;
+INSERT INTO item VALUES (1, 2.5, 'one');
+ALTER TABLE item CHANGE name title TEXT FIRST, MODIFY price DECIMAL(7,3), ADD (a INT, b CHAR(2) NOT NULL DEFAULT 'b');
+INSERT INTO item VALUES ('two', 2, 3.5, 4, 'x');
+ALTER TABLE item RENAME COLUMN id TO code, ALTER a SET DEFAULT -4, ALTER b DROP DEFAULT;
+UPDATE item SET a = 5 WHERE code = 2;
+ALTER TABLE item ALTER a SET DEFAULT NULL, ALTER b SET DEFAULT "z";
+ALTER TABLE item DEFAULT CHARSET latin1, ADD west CHAR(2);
+ALTER TABLE item CONVERT TO CHARACTER SET UTF8;
+ALTER TABLE item ADD INDEX ((a + 1)), ENGINE = InnoDB, COMMENT 'x';
+ALTER TABLE item DROP PRIMARY KEY, ADD PRIMARY KEY (b, code);
+DELETE FROM item WHERE code = 1;
+ALTER TABLE item;
+
+CREATE TABLE keyed (a INT NOT NULL, b INT);
+CREATE INDEX plain ON keyed (a);
+CREATE UNIQUE INDEX loose ON keyed (b);
+INSERT INTO keyed VALUES (1, 1);
+CREATE UNIQUE INDEX tight ON keyed (a) ALGORITHM = INPLACE;
+INSERT INTO keyed VALUES (2, 2);
+CREATE UNIQUE INDEX extra ON keyed (a, b);
+DROP INDEX plain ON keyed;
+CREATE TABLE inline_unique (a INT UNIQUE, b INT NOT NULL, UNIQUE (b));
+INSERT INTO inline_unique VALUES (NULL, 1), (2, 2);
+CREATE TABLE late_unique (a INT);
+ALTER TABLE late_unique ADD b INT NOT NULL UNIQUE;
+ALTER TABLE late_unique ADD c INT NOT NULL, ADD CONSTRAINT named UNIQUE (c);
+INSERT INTO late_unique VALUES (1, 2, 3);
+
+CREATE TABLE IF NOT EXISTS keyed (other INT);
+CREATE TABLE twin LIKE keyed;
+CREATE TABLE triplet (LIKE twin);
+CREATE TABLE copy (PRIMARY KEY (a)) AS SELECT a, 'x' AS word FROM keyed;
+RENAME TABLE keyed TO spare, twin TO keyed, spare TO twin;
+INSERT INTO keyed VALUES (3, 3);
+rename  table triplet to `ddl_tables-2`.triplet, copy to copy2;
+ALTER TABLE copy2 RENAME TO copy3, ADD n INT;
+ALTER TABLE copy3 RENAME `ddl_tables-2`.copy4;
+INSERT INTO `ddl_tables-2`.copy4 VALUES (9, 'y', 1);
+DROP TABLE keyed, twin, `ddl_tables-2`.triplet, late_unique;
+DROP TABLE IF EXISTS inline_unique, missing CASCADE;
+
+CREATE TABLE rain (id INT, yr INT) PARTITION BY RANGE (yr) (PARTITION p0 VALUES LESS THAN (2010), PARTITION p1 VALUES LESS THAN (2020));
+ALTER TABLE rain ADD PARTITION (PARTITION p2 VALUES LESS THAN (2030));
+ALTER TABLE rain TRUNCATE PARTITION p1;
+ALTER TABLE rain DROP PARTITION p0;
+ALTER TABLE rain REMOVE PARTITIONING;
+
+CREATE SCHEMA IF NOT EXISTS ddl_tables_new /* why */ DEFAULT COLLATE latin1_bin /* done */;
+CREATE TABLE ddl_tables_new.t (a CHAR(1));
+ALTER DATABASE ddl_tables_new CHARSET utf8;
+CREATE TABLE ddl_tables_new.u (a CHAR(1));
+CREATE TABLE ddl_tables_new.v (a CHAR(1)) COLLATE ascii_bin;
+DROP DATABASE ddl_tables_new;
+
+RENAME TABLE seen TO viewed;
+DROP VIEW viewed;
+/* a comment gets it published */ DROP VIEW IF EXISTS viewed;
+CREATE VIEW seen AS SELECT 2;
+CREATE PROCEDURE idle() SELECT 1;
+CREATE TRIGGER tidy BEFORE INSERT ON item FOR EACH ROW SET NEW.a = 1;
+CREATE EVENT sweep ON SCHEDULE EVERY 1 YEAR DISABLE DO SELECT 1;
+DROP EVENT sweep;
+CREATE USER ddl_tables;
+GRANT SELECT ON item TO ddl_tables;
+RENAME USER ddl_tables TO ddl_tables_user;
+DROP USER ddl_tables_user;
+ANALYZE TABLE item;
+OPTIMIZE TABLE item;
+FLUSH TABLES item;
+FLUSH PRIVILEGES;
+flush privileges;
