@@ -27,7 +27,7 @@ const (
 
 var (
 	errSilent   = fmt.Errorf("no answer for %v", silenceLimit)
-	errHungUp   = errors.New("it closed the connection, as it also does if the listener needs TLS or SASL")
+	errHungUp   = errors.New("it closed the connection")
 	errNotKafka = errors.New("what answers there is not a plaintext Kafka listener")
 )
 

@@ -134,7 +134,8 @@ func (e *linkError) Error() string {
 	if e.bootstrap {
 		setting = "bootstrap.servers"
 	}
-	return fmt.Sprintf("cannot reach Kafka broker %s: %v; check that it is running, and %s", e.broker, e.cause, setting)
+	return fmt.Sprintf("cannot reach Kafka broker %s: %v; check that it is running and that %s names a plaintext listener",
+		e.broker, e.cause, setting)
 }
 
 // boundedError is a failure that is worth retrying only until it has been the answer for some time.
