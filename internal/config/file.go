@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -100,6 +101,9 @@ func decodeProperties(text []byte) (map[string]string, error) {
 	loaded, err := loader.LoadBytes([]byte(lines))
 	if err != nil {
 		return nil, fmt.Errorf("%w; write a backslash as \\\\", err)
+	}
+	if slices.ContainsFunc(loaded.Keys(), func(key string) bool { return strings.HasPrefix(key, "{") }) {
+		return nil, errors.New("it holds JSON after other text; JSON has no comments, so remove all that precedes the {")
 	}
 	return loaded.Map(), nil
 }

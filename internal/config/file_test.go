@@ -44,6 +44,7 @@ func TestConnectorFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadConnectorFiles(t *testing.T) {
 	for content, cause := range map[string]string{
 		"{\n\"name\": \"a\",\n}":                    "malformed JSON at line 3",
+		"// a comment\n{\"name\": \"a\"}":           "JSON has no comments",
 		`{"name": "a"`:                              "unexpected end",
 		`[{"name": "a"}]`:                           "not a JSON array",
 		`{"name": 1, "config": {}}`:                 `"name" cannot be a JSON number`,

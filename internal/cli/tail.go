@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/connector/filesink"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/mysql"
+)
+
+func tailCommand(log *slog.Logger) *cobra.Command {
+	var exitAtEnd bool
+	command := &cobra.Command{
+		Use:   "tail " + sourceForm,
+		Short: "Print a database's or a table's changes as they happen",
+		Long: "Print each change from now on as one line of JSON: the payload of Debezium's event.\n" +
+			"It needs no Kafka and stores nothing.\n\n" +
+			"Names are literal; write a dot in a database's name as %2E. Percent-encode the password,\n" +
+			"or leave it out and set MYSQL_PWD, which keeps it out of the list of processes.",
+		Example: "  binwire tail mysql://root@127.0.0.1/shop.orders",
+		Args:    withUsage(cobra.ExactArgs(1)),
+		RunE: func(command *cobra.Command, arguments []string) error {
+			from, err := parseSource(arguments[0])
+			if err != nil {
+				return err
+			}
+			from.password = cmp.Or(from.password, os.Getenv("MYSQL_PWD"))
+			err = tail(command.Context(), from, exitAtEnd, command.OutOrStdout(), log)
+			// An interrupt and a reader that has seen enough are the usual ways to end.
+			if command.Context().Err() != nil || errors.Is(err, errReaderGone) {
+				return nil
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&exitAtEnd, "exit-at-end", false, "exit at the end of the binlog, instead of waiting for more")
+	return command
+}
+
+func tail(ctx context.Context, from source, exitAtEnd bool, out io.Writer, log *slog.Logger) error {
+	settings, err := from.settings()
+	if err != nil {
+		return err
+	}
+	if from, err = from.lookUp(ctx, settings.Database); err != nil {
+		return err
+	}
+	if settings, err = from.settings(); err != nil {
+		return err
+	}
+	announce := sync.OnceFunc(func() { log.Info("listening for changes", "database", from.database, "table", cmp.Or(from.table, "*")) })
+	return connector.New(settings, filesink.New(pipe{out}, settings, log), connector.Options{
+		Log:       log,
+		StopAtEnd: exitAtEnd,
+		OnStatus: func(status connector.Status) {
+			if status.Phase == connector.Streaming {
+				announce()
+			}
+		},
+	}).Run(ctx)
+}
+
+func (s source) settings() (*config.Connector, error) {
+	properties := map[string]string{
+		"name":              "tail",
+		"connector.class":   config.MySQLConnector,
+		"topic.prefix":      "tail",
+		"database.hostname": s.host,
+		"database.port":     s.port,
+		"database.user":     s.user,
+		"database.password": s.password,
+		// People number their servers and connectors from the bottom, and MySQL drops a replica whose id is taken.
+		"database.server.id":             strconv.Itoa(math.MaxInt32 - rand.IntN(1<<30)),
+		"database.include.list":          config.Literal(s.database),
+		"table.ignore.builtin":           "false",
+		"snapshot.mode":                  string(config.SnapshotNoData),
+		"include.schema.changes":         "false",
+		"tombstones.on.delete":           "false",
+		"value.converter":                config.JSONConverter,
+		"value.converter.schemas.enable": "false",
+	}
+	if s.table != "" {
+		properties["table.include.list"] = config.Literal(s.database + "." + s.table)
+	}
+	return config.ParseConnector(properties, nil)
+}
+
+// lookUp returns s with its names as the server spells them. Without it, a slip in a name would
+// look like a table in which nothing happens.
+func (s source) lookUp(ctx context.Context, database config.Database) (source, error) {
+	conn, err := mysql.Dial(ctx, database)
+	if err != nil {
+		return s, err
+	}
+	defer conn.Close()
+	// As hex literals, the names cannot be taken for SQL under any sql_mode.
+	rows, err := conn.Query(fmt.Sprintf("SELECT SCHEMA_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = _utf8mb4 x'%x'", s.database))
+	if err != nil {
+		return s, err
+	}
+	if len(rows) == 0 {
+		return s, fmt.Errorf("%s has no database %q that %s may read; check the name and its case, or GRANT SELECT on it",
+			conn.Address(), s.database, s.user)
+	}
+	if s.database = rows[0][0]; s.table == "" {
+		return s, nil
+	}
+	rows, err = conn.Query(fmt.Sprintf("SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE TABLE' "+
+		"AND TABLE_SCHEMA = _utf8mb4 x'%x' AND TABLE_NAME = _utf8mb4 x'%x'", s.database, s.table))
+	if err != nil {
+		return s, err
+	}
+	if len(rows) == 0 {
+		return s, fmt.Errorf("database %q has no table %q that %s may read; check the name and its case, and that it is not a view, "+
+			"or leave it out to follow every table", s.database, s.table, s.user)
+	}
+	s.table = rows[0][0]
+	return s, nil
+}
+
+var errReaderGone = errors.New("the output's reader is gone")
+
+// pipe tells a closed output from a broken connection to MySQL, which is EPIPE too.
+type pipe struct{ io.Writer }
+
+func (p pipe) Write(line []byte) (int, error) {
+	n, err := p.Writer.Write(line)
+	if errors.Is(err, syscall.EPIPE) {
+		return n, errReaderGone
+	}
+	return n, err
+}

@@ -1,0 +1,112 @@
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"os"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/worker"
+)
+
+// reply is a status code and, unless it is nil, a body that is sent as JSON.
+type reply struct {
+	code     int
+	body     any
+	location string
+}
+
+func ok(body any) reply {
+	return reply{code: http.StatusOK, body: body}
+}
+
+func (r reply) write(w http.ResponseWriter) {
+	if r.location != "" {
+		w.Header().Set("Location", r.location)
+	}
+	if r.body == nil {
+		w.WriteHeader(r.code)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(r.code)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	// This fails only when the client is gone, and then there is nobody to tell.
+	_ = encoder.Encode(r.body)
+}
+
+// failure is Connect's error body.
+type failure struct {
+	Code    int    `json:"error_code"`
+	Message string `json:"message"`
+}
+
+func fail(code int, format string, arguments ...any) failure {
+	return failure{code, fmt.Sprintf(format, arguments...)}
+}
+
+func (f failure) Error() string { return f.Message }
+
+func (f failure) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	reply{code: f.Code, body: f}.write(w)
+}
+
+// explain turns the error of a call about the named connector into Connect's.
+func explain(err error, name string) failure {
+	if f, is := errors.AsType[failure](err); is {
+		return f
+	}
+	if problems, is := errors.AsType[config.Problems](err); is {
+		return fail(http.StatusBadRequest, "Connector %v", problems)
+	}
+	switch {
+	case errors.Is(err, worker.ErrNotFound):
+		return fail(http.StatusNotFound, "Connector %s not found", name)
+	case errors.Is(err, worker.ErrNotStopped):
+		return fail(http.StatusBadRequest, "Connectors must be in the STOPPED state before their offsets can be modified; "+
+			"first PUT /connectors/%s/stop", name)
+	case errors.Is(err, worker.ErrBadOffset):
+		return failure{http.StatusBadRequest, err.Error()}
+	case errors.Is(err, worker.ErrStandby):
+		return failure{http.StatusConflict, err.Error()}
+	case errors.Is(err, worker.ErrStarting), errors.Is(err, worker.ErrStopping):
+		return failure{http.StatusServiceUnavailable, err.Error()}
+	}
+	return failure{http.StatusInternalServerError, err.Error()}
+}
+
+// missing words a 404 as Connect does for one particular call. It returns other errors as they are.
+func missing(err error, format string, arguments ...any) error {
+	if errors.Is(err, worker.ErrNotFound) {
+		return fail(http.StatusNotFound, format, arguments...)
+	}
+	return err
+}
+
+// readBody decodes a request's JSON.
+func readBody[T any](r *http.Request, decode func(text []byte) (T, error)) (decoded T, err error) {
+	if header := r.Header.Get("Content-Type"); header != "" {
+		if media, _, _ := mime.ParseMediaType(header); media != "application/json" {
+			return decoded, fail(http.StatusUnsupportedMediaType, "HTTP 415 Unsupported Media Type; send Content-Type: application/json")
+		}
+	}
+	text, err := config.ReadText(r.Body)
+	if err == nil {
+		decoded, err = decode(text)
+	}
+	code := http.StatusBadRequest
+	switch {
+	case err == nil:
+		return decoded, nil
+	case errors.Is(err, config.ErrTooLarge):
+		code = http.StatusRequestEntityTooLarge
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		code = http.StatusRequestTimeout
+	}
+	return decoded, fail(code, "Cannot read the request's body: %v", err)
+}

@@ -1,0 +1,195 @@
+package rest_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/rest"
+	"github.com/binwire/binwire/internal/worker"
+)
+
+// fakeWorker holds one connector. Its other methods panic, which fails a test that reaches them.
+type fakeWorker struct {
+	rest.Worker
+	held     worker.Connector
+	err      error
+	restarts int
+}
+
+func (f *fakeWorker) Health() error     { return f.err }
+func (f *fakeWorker) ClusterID() string { return "cluster" }
+
+func (f *fakeWorker) Connectors() ([]worker.Connector, error) {
+	return []worker.Connector{f.held}, f.err
+}
+
+func (f *fakeWorker) Connector(name string) (worker.Connector, error) {
+	if name != f.held.Name {
+		return worker.Connector{}, worker.ErrNotFound
+	}
+	return f.held, f.err
+}
+
+func (f *fakeWorker) Create(_ context.Context, definition config.Definition) error {
+	f.held = worker.Connector{Name: definition.Name, Properties: definition.Properties}
+	return f.err
+}
+
+func (f *fakeWorker) Stop(context.Context, string) error { return f.err }
+
+func (f *fakeWorker) Restart(string) error {
+	f.restarts++
+	return f.err
+}
+
+func running() *fakeWorker {
+	instance := worker.Instance{State: worker.Running, WorkerID: "w:1"}
+	return &fakeWorker{held: worker.Connector{
+		Name: "a", Properties: map[string]string{"database.password": "hunter2"}, Status: instance, Task: &instance,
+	}}
+}
+
+// serve answers a request such as "GET /health". Headers alternate between name and value.
+func serve(w rest.Worker, settings config.REST, request, body string, headers ...string) *httptest.ResponseRecorder {
+	method, path, _ := strings.Cut(request, " ")
+	r := httptest.NewRequest(method, "http://127.0.0.1:8083"+path, strings.NewReader(body))
+	for i := 0; i < len(headers); i += 2 {
+		r.Header.Set(headers[i], headers[i+1])
+	}
+	r.Host = cmp.Or(r.Header.Get("Host"), r.Host)
+	recorder := httptest.NewRecorder()
+	rest.NewServer(rest.Options{Worker: w, Settings: settings, Version: "1.2", Log: slog.Default()}).Handler.ServeHTTP(recorder, r)
+	return recorder
+}
+
+var loopback = config.REST{Host: "127.0.0.1", AdvertisedHost: "cdc.example"}
+
+func wantReply(t *testing.T, have *httptest.ResponseRecorder, code int, part string) {
+	t.Helper()
+	if have.Code != code || !strings.Contains(have.Body.String(), part) {
+		t.Errorf("have %d %.300s, want %d with %s", have.Code, have.Body, code, part)
+	}
+}
+
+func TestReplies(t *testing.T) {
+	const (
+		task   = `{"id":0,"state":"RUNNING","worker_id":"w:1"}`
+		status = `{"name":"a","connector":{"state":"RUNNING","worker_id":"w:1"},"tasks":[` + task + `],"type":"source"}`
+		masked = `{"database.password":"********"}`
+		info   = `{"name":"a","config":` + masked + `,"tasks":[{"connector":"a","task":0}],"type":"source"}`
+	)
+	for request, want := range map[string]string{
+		"GET /":             `200 {"version":"4.4.0","commit":"binwire-1.2","kafka_cluster_id":"cluster"}`,
+		"GET /connectors":   `200 ["a"]`,
+		"HEAD /connectors/": `200 ["a"]`,
+		"GET /connectors?expand=status&expand=info": `200 {"a":{"info":` + info + `,"status":` + status + `}}`,
+		"GET /connectors/a":                         "200 " + info,
+		"GET /connectors/a/config/":                 "200 " + masked,
+		"GET /connectors/a/status":                  "200 " + status,
+		"GET /connectors/a/tasks/0/status":          "200 " + task,
+		"GET /connectors/a/tasks": `200 [{"id":{"connector":"a","task":0},"config":{"database.password":"********",` +
+			`"task.class":"io.debezium.connector.mysql.MySqlConnectorTask"}}]`,
+		"PUT /connectors/a/stop":             "204",
+		"POST /connectors/a/tasks/0/restart": "204",
+		"POST /connectors/a/tasks/1/restart": `404 {"error_code":404,"message":"Unknown task: a-1"}`,
+		"GET /connectors/a/tasks/1/status":   `404 {"error_code":404,"message":"No status found for task a-1"}`,
+		"GET /connectors/b":                  `404 {"error_code":404,"message":"Connector b not found"}`,
+		"GET /connectors/b/status":           `404 {"error_code":404,"message":"No status found for connector b"}`,
+		"POST /connectors/b/restart":         `404 {"error_code":404,"message":"Unknown connector: b"}`,
+		"GET /nothing":                       `404 {"error_code":404,"message":"HTTP 404 Not Found"}`,
+		"DELETE /connectors":                 `405 {"error_code":405,"message":"HTTP 405 Method Not Allowed"}`,
+		"PUT /connectors/a/pause": `501 {"error_code":501,"message":"binwire does not support PUT /connectors/a/pause yet; ` +
+			`use stop, which keeps the position too"}`,
+	} {
+		reply := serve(running(), loopback, request, "")
+		if have := strings.TrimSpace(fmt.Sprint(reply.Code, " ", reply.Body)); have != want {
+			t.Errorf("%s\nhave %s\nwant %s", request, have, want)
+		}
+	}
+}
+
+func TestStatusAdditions(t *testing.T) {
+	w := running()
+	w.held.Diverged, w.held.Unused = map[string]string{"shop.a": "truncated"}, []string{"x"}
+	wantReply(t, serve(w, loopback, "GET /connectors/a/status", ""), 200, `"diverged_tables":{"shop.a":"truncated"},"unused_properties":["x"]`)
+}
+
+func TestRestartOnlyFailed(t *testing.T) {
+	w := running()
+	const request = "POST /connectors/a/restart?includeTasks=true&onlyFailed=true"
+	wantReply(t, serve(w, loopback, request, ""), 202, `"id":0,"state":"RUNNING"`)
+	w.held.Task = &worker.Instance{State: worker.Failed, Trace: "why"}
+	wantReply(t, serve(w, loopback, request, ""), 202, `"id":0,"state":"RESTARTING","worker_id"`)
+	if w.restarts != 1 {
+		t.Errorf("%d restarts", w.restarts)
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	w := running()
+	created := serve(w, loopback, "POST /connectors/", `{"name":" a/b?<华> ","config":{"port":3306}}`)
+	wantReply(t, created, 201, `"config":{"name":"a/b?<华>","port":"3306"}`)
+	path := strings.TrimPrefix(created.Header().Get("Location"), "http://127.0.0.1:8083")
+	wantReply(t, serve(w, loopback, "GET "+path, ""), 200, `"name":"a/b?<华>"`)
+}
+
+func TestWorkerErrors(t *testing.T) {
+	for _, c := range []struct {
+		err          error
+		call, health int
+	}{
+		{fmt.Errorf("%w: no broker", worker.ErrStarting), 503, 503},
+		{worker.ErrStandby, 409, 500},
+		{errors.New("no broker"), 500, 500},
+	} {
+		w := &fakeWorker{err: c.err}
+		wantReply(t, serve(w, loopback, "PUT /connectors/a/stop", ""), c.call, c.err.Error())
+		wantReply(t, serve(w, loopback, "GET /health", ""), c.health, c.err.Error())
+	}
+}
+
+func TestBadBodies(t *testing.T) {
+	for _, c := range []struct {
+		request, body string
+		code          int
+		cause         string
+	}{
+		{"POST /connectors", "", 400, "unexpected end"},
+		{"POST /connectors", "{\n\"name\": 'a'}", 400, "malformed JSON at line 2"},
+		{"POST /connectors", `{"name":"a"}`, 400, "there is no"},
+		{"POST /connectors", "null", 400, "there is no"},
+		{"POST /connectors", strings.Repeat("[", 100_000), 400, "max depth"},
+		{"POST /connectors", `{"name":"` + strings.Repeat("a", config.MaxBytes) + `"}`, 413, "1048576 bytes"},
+		{"PUT /connectors/a/config", `{"name":"b"}`, 400, "does not match"},
+		{"PUT /connectors/a/config", `{"name":"a","config":{}}`, 400, "send that object alone"},
+		{"PATCH /connectors/a/offsets", `{"offsets":[]}`, 400, "need to be provided"},
+		{"PATCH /connectors/a/offsets", `{"offsets":{}}`, 400, "cannot be a JSON object"},
+	} {
+		wantReply(t, serve(running(), loopback, c.request, c.body, "Content-Type", "application/json; charset=utf-8"), c.code, c.cause)
+	}
+	wantReply(t, serve(running(), loopback, "POST /connectors", "{}", "Content-Type", "text/plain"), 415, "application/json")
+}
+
+func TestBrowsersAreKeptOut(t *testing.T) {
+	const stop = "PUT /connectors/a/stop"
+	open := config.REST{Host: "0.0.0.0", Open: true}
+	for _, settings := range []config.REST{loopback, open} {
+		wantReply(t, serve(running(), settings, stop, "", "Sec-Fetch-Site", "cross-site"), 403, "Cross-site")
+		wantReply(t, serve(running(), settings, stop, "", "Origin", "http://127.0.0.1:3000"), 403, "Cross-site")
+		wantReply(t, serve(running(), settings, stop, "", "Origin", "http://127.0.0.1:8083"), 204, "")
+	}
+	for host, code := range map[string]int{
+		"localhost:8083": 200, "[::1]:8083": 200, "127.0.0.1": 200, "CDC.example:80": 200,
+		"other.example:8083": 403, "localhost.other.example": 403, "127.0.0.1.other.example": 403,
+	} {
+		wantReply(t, serve(running(), loopback, "GET /connectors", "", "Host", host), code, "")
+		wantReply(t, serve(running(), open, "GET /connectors", "", "Host", host), 200, "")
+	}
+}

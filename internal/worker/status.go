@@ -1,0 +1,45 @@
+package worker
+
+// State is the state of a connector or of its task, in Connect's words.
+type State string
+
+// The states.
+const (
+	// Unassigned is a task that does not stream yet, or a connector that no worker runs.
+	Unassigned State = "UNASSIGNED"
+	// Running, for a task, means that its position is stored: every later change is published.
+	Running State = "RUNNING"
+	// Restarting is a task that has lost MySQL or Kafka and keeps trying.
+	Restarting State = "RESTARTING"
+	Failed     State = "FAILED"
+	Stopped    State = "STOPPED"
+	// Paused is a connector that a Java worker left paused. It does not run until it is resumed.
+	Paused State = "PAUSED"
+)
+
+// Instance is the status of a connector or of its task.
+type Instance struct {
+	State    State  `json:"state"`
+	Trace    string `json:"trace,omitempty"`
+	WorkerID string `json:"worker_id"`
+	Version  string `json:"version,omitempty"`
+}
+
+// Connector is a stored connector at one moment. Its maps are shared, and must not be changed.
+type Connector struct {
+	Name string
+	// Properties include the secrets.
+	Properties map[string]string
+	Status     Instance
+	// Task is nil for a connector that is stopped or paused, or whose properties are refused.
+	Task *Instance
+	// Diverged says, by table, why its topic no longer equals it.
+	Diverged map[string]string
+	// Unused names the properties that have no effect.
+	Unused []string
+}
+
+// HasFailed reports whether the connector or its task has failed.
+func (c Connector) HasFailed() bool {
+	return c.Status.State == Failed || c.Task != nil && c.Task.State == Failed
+}

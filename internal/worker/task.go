@@ -1,0 +1,127 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/connector/kafkasink"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/kafka"
+)
+
+// task is one run of a connector. One that has failed is done but not cancelled, and stays so
+// until the connector is restarted or changed.
+type task struct {
+	stored    *stored
+	cancel    context.CancelFunc
+	cancelled <-chan struct{}
+	// done is closed once this run and all earlier ones of the connector have ended.
+	done chan struct{}
+	// changed is called after each change of the fields below.
+	changed func()
+
+	mu     sync.Mutex
+	status connector.Status
+	// trouble is what its Kafka client is retrying.
+	trouble error
+	failure error
+}
+
+// startTask starts a run that waits for the last one, if any, since the two share a server id.
+func (w *Worker) startTask(s *stored, last *task) *task {
+	ctx, cancel := context.WithCancel(context.Background())
+	t := &task{stored: s, cancel: cancel, cancelled: ctx.Done(), done: make(chan struct{}), changed: w.wake}
+	t.status.Phase = connector.Starting
+	log := w.log.With("connector", s.settings.Name)
+	go func() {
+		defer close(t.done)
+		if last != nil {
+			<-last.done
+		}
+		if t.isCancelled() {
+			return
+		}
+		if err := w.runTask(ctx, t, log); err != nil {
+			log.Error("the connector has failed", "error", err)
+			t.update(func() { t.failure = err })
+			return
+		}
+		log.Info("the connector has stopped")
+	}()
+	return t
+}
+
+func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("this is a bug in binwire; please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	// A filter remembers its failure, so each run parses its own.
+	settings, err := config.ParseConnector(t.stored.properties, w.settings)
+	if err != nil {
+		return err
+	}
+	log.Info("the connector starts")
+	if len(settings.Unused) > 0 {
+		log.Info("these properties have no effect", "properties", settings.Unused)
+	}
+	client := kafka.NewClient(kafka.Options{
+		Brokers:  w.settings.Brokers,
+		ClientID: "connector-producer-" + settings.Name + taskSuffix,
+		OnTrouble: func(cause error) {
+			if !t.isDone() {
+				logTrouble(log, cause)
+				t.update(func() { t.trouble = cause })
+			}
+		},
+	})
+	defer client.Close()
+	sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: w.settings, Confirm: w.confirm, Log: log})
+	return connector.New(settings, guardedSink{sink, settings.Filter}, connector.Options{
+		Log:      log,
+		OnStatus: func(status connector.Status) { t.update(func() { t.status = status }) },
+	}).Run(ctx)
+}
+
+func (t *task) update(change func()) {
+	t.mu.Lock()
+	change()
+	t.mu.Unlock()
+	t.changed()
+}
+
+// state returns the task's state, the cause of it if there is one, and its diverged tables.
+func (t *task) state() (state State, trace string, diverged map[string]string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.failure != nil:
+		state, trace = Failed, t.failure.Error()
+	case t.trouble != nil:
+		state, trace = Restarting, t.trouble.Error()
+	case t.status.Phase == connector.Retrying:
+		state, trace = Restarting, fmt.Sprint(t.status.Cause)
+	case t.status.Phase == connector.Streaming:
+		state = Running
+	default:
+		state = Unassigned
+	}
+	return state, trace, t.status.Diverged
+}
+
+func (t *task) isCancelled() bool { return isClosed(t.cancelled) }
+func (t *task) isDone() bool      { return isClosed(t.done) }
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,61 @@
+package worker_test
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/binwire/binwire/test/stack"
+)
+
+func TestSecondWorkerStandsBy(t *testing.T) {
+	t.Parallel()
+	config := stack.WorkerConfig{Group: "pair", Properties: []string{"heartbeat.interval.ms=200"}}
+	s, first := newShop(t, "pair"), startWorker(t, config)
+	stack.Check(t, first.Register("pair", s.config))
+	second := startWorker(t, config)
+
+	stack.Check(t, refusal(second.Delete("pair"), 409, first.Addr()))
+	if task := awaitTask(t, second, "pair", "RUNNING"); task.WorkerID != first.Addr() {
+		t.Errorf("the task runs on %s", task.WorkerID)
+	}
+	s.insert(1)
+	s.await(1)
+
+	stack.Check(t, first.Stop())
+	s.insert(2)
+	s.await(1, 2)
+	stack.Check(t, first.Start())
+	stack.Check(t, refusal(first.Delete("pair"), 409, second.Addr()))
+	stack.Check(t, second.Delete("pair"))
+}
+
+func TestWithoutKafka(t *testing.T) {
+	t.Parallel()
+	own := stack.Use(stack.StartKafka(stack.KafkaConfig{}))(t)
+	s, w := newShop(t, "outage"), stack.Use(stack.StartWorker(own, stack.WorkerConfig{}))(t)
+	stack.Check(t, w.Register("outage", s.config))
+
+	own.Kill()
+	s.insert(1)
+	stack.Check(t, says(awaitTask(t, w, "outage", "RESTARTING").Trace, own.Addr()))
+	stack.Check(t, refusal(w.Delete("outage"), 500, own.Addr()))
+	stack.Check(t, refusal(w.Healthy(), 500, "unhealthy"))
+
+	// The drain waits for Kafka, so only the second signal ends the process by a signal.
+	stack.Check(t, w.Signal(syscall.SIGTERM))
+	stack.Check(t, stack.Eventually(func() error { return says(w.RecentLog(), "shutting down") }))
+	stack.Check(t, w.Stop())
+	if w.ExitCode() != -1 {
+		t.Errorf("a second signal gives status %d", w.ExitCode())
+	}
+
+	stack.Check(t, w.Spawn())
+	stack.Check(t, stack.Eventually(func() error { return refusal(w.Healthy(), 503, "starting", own.Addr()) }))
+	stack.Check(t, says(w.RecentLog(), own.Addr(), "bootstrap.servers"))
+	stack.Check(t, own.Start())
+	stack.Check(t, stack.Eventually(w.Healthy))
+	awaitTask(t, w, "outage", "RUNNING")
+	if records := stack.Must(own.Await(1, "outage.outage.item"))(t); len(records) != 1 {
+		t.Errorf("one insert gives %d records", len(records))
+	}
+}
