@@ -1,0 +1,140 @@
+// Package binlog reads a MySQL server's replication stream as verified events.
+// Its subpackage rowimage turns the rows in them into typed values.
+package binlog
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+)
+
+// EventType is the number that MySQL gives a kind of event.
+type EventType uint8
+
+// The event types that a reader has to tell apart.
+const (
+	Query              EventType = 2
+	Stop               EventType = 3
+	Rotate             EventType = 4
+	IntVar             EventType = 5
+	AppendBlock        EventType = 9
+	DeleteFile         EventType = 11
+	Rand               EventType = 13
+	UserVar            EventType = 14
+	FormatDescription  EventType = 15
+	XID                EventType = 16
+	BeginLoadQuery     EventType = 17
+	ExecuteLoadQuery   EventType = 18
+	TableMap           EventType = 19
+	WriteRowsV1        EventType = 23
+	UpdateRowsV1       EventType = 24
+	DeleteRowsV1       EventType = 25
+	Incident           EventType = 26
+	Heartbeat          EventType = 27
+	RowsQuery          EventType = 29
+	WriteRows          EventType = 30
+	UpdateRows         EventType = 31
+	DeleteRows         EventType = 32
+	GTID               EventType = 33
+	AnonymousGTID      EventType = 34
+	PreviousGTIDs      EventType = 35
+	TransactionContext EventType = 36
+	ViewChange         EventType = 37
+	XAPrepare          EventType = 38
+	PartialUpdateRows  EventType = 39
+	TransactionPayload EventType = 40
+	HeartbeatV2        EventType = 41
+	TaggedGTID         EventType = 42
+)
+
+// FirstPos is where the first event of a file starts.
+const FirstPos = 4
+
+const (
+	headerSize    = 19
+	checksumSize  = 4
+	ignorableFlag = 0x80
+)
+
+// ErrDamaged reports bytes that no server would have written.
+var ErrDamaged = errors.New("the binlog is damaged")
+
+// Event is one event, without its header and checksum.
+type Event struct {
+	Type EventType
+	// Ignorable is the server's word that a reader which does not know the type loses nothing by skipping it.
+	Ignorable bool
+	Seconds   uint32
+	ServerID  uint32
+	// File, Start and End are the event's place. For a Rotate they are the place at which the stream goes on.
+	File       string
+	Start, End uint64
+	Body       []byte
+}
+
+// Place is the event's file and position, for messages.
+func (e *Event) Place() string { return fmt.Sprintf("%s:%d", e.File, e.Start) }
+
+// OpensTransaction reports whether this is the first event of a transaction.
+func (e *Event) OpensTransaction() bool {
+	return e.Type == GTID || e.Type == AnonymousGTID || e.Type == TaggedGTID
+}
+
+// parser checks events and follows their place. It does no I/O.
+type parser struct {
+	checksums bool
+	file      string
+	pos       uint64
+}
+
+func (p *parser) parse(raw []byte, event *Event) error {
+	if len(raw) < headerSize || int(binary.LittleEndian.Uint32(raw[9:])) != len(raw) {
+		return p.damaged("an event's length is not that of its packet")
+	}
+	kind, size := EventType(raw[4]), uint64(len(raw))
+	if kind == FormatDescription {
+		// It ends in the file's checksum algorithm, and in room for a checksum even if there is none.
+		if len(raw) < headerSize+1+checksumSize {
+			return p.damaged("a format description is cut short")
+		}
+		p.checksums = raw[len(raw)-checksumSize-1] != 0
+	}
+	if p.checksums {
+		end := len(raw) - checksumSize
+		if end < headerSize || crc32.ChecksumIEEE(raw[:end]) != binary.LittleEndian.Uint32(raw[end:]) {
+			return p.damaged("an event's checksum is wrong")
+		}
+		raw = raw[:end]
+	}
+	body := raw[headerSize:]
+	start, end := p.pos, binary.LittleEndian.Uint32(raw[13:])
+	switch {
+	case kind == Rotate:
+		if len(body) <= 8 {
+			return p.damaged("a rotate event names no file")
+		}
+		p.file, p.pos = string(body[8:]), binary.LittleEndian.Uint64(body)
+		start = p.pos
+	case kind == FormatDescription && end == 0, kind == Heartbeat, kind == HeartbeatV2:
+		// These take no room: the first is sent out of its place, to a reader that starts in mid-file.
+	default:
+		// The header holds only 32 bits, but positions only grow, and by less than 4 GiB at a time.
+		p.pos += uint64(end - uint32(p.pos))
+		start = p.pos - min(size, p.pos)
+	}
+	*event = Event{
+		Type: kind, Ignorable: raw[17]&ignorableFlag != 0,
+		Seconds: binary.LittleEndian.Uint32(raw), ServerID: binary.LittleEndian.Uint32(raw[5:]),
+		File: p.file, Start: start, End: p.pos, Body: body,
+	}
+	return nil
+}
+
+func (p *parser) damaged(how string) error {
+	return fmt.Errorf("%w after %s:%d: %s; check the file with mysqlbinlog --verify-binlog-checksum, and read from a server whose copy is whole", ErrDamaged, p.file, p.pos, how)
+}
+
+func cutShort(e *Event) error {
+	return fmt.Errorf("%w: the event of type %d at %s is cut short", ErrDamaged, e.Type, e.Place())
+}

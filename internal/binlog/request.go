@@ -1,0 +1,90 @@
+package binlog
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	gomysql "github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/offsets"
+)
+
+// heartbeat is how often an idle server is to show that it is alive.
+const heartbeat = time.Second
+
+// Request says what to read.
+type Request struct {
+	From offsets.Position
+	// ServerID is the reader's id among the server's replicas. A reader without one
+	// disturbs no other, and is sent only what the binlog already holds.
+	ServerID uint32
+	// Host is the name under which the server lists a reader that has an id.
+	Host string
+	// StopAtEnd ends the stream when it has caught up.
+	StopAtEnd bool
+}
+
+// send asks the server for its binlog. It returns the position before which events of the first file are to be dropped.
+func (r Request) send(conn *mysql.Conn) (skipTo uint64, err error) {
+	// NONE concerns only the first, made-up event: the others keep the checksums of their files.
+	// Servers before 8.0.26 know the variables by their old names.
+	setup := fmt.Sprintf("SET @source_binlog_checksum='NONE', @master_binlog_checksum='NONE', @source_heartbeat_period=%[1]d, @master_heartbeat_period=%[1]d", heartbeat)
+	if _, err := conn.Query(setup); err != nil {
+		return 0, err
+	}
+	if err := r.register(conn); err != nil {
+		return 0, err
+	}
+	var flags uint16
+	if r.StopAtEnd {
+		flags = 1
+	}
+	le := binary.LittleEndian
+	if r.From.ByGTID {
+		set, err := offsets.ParseGTIDSet(r.From.GTIDs)
+		if err != nil {
+			return 0, err
+		}
+		command := le.AppendUint32(le.AppendUint16([]byte{gomysql.COM_BINLOG_DUMP_GTID}, flags), r.ServerID)
+		command = le.AppendUint64(le.AppendUint32(command, 0), FirstPos) // no file name
+		encoded := set.Encode()
+		return 0, conn.Command(append(le.AppendUint32(command, uint32(len(encoded))), encoded...))
+	}
+	pos := r.From.Pos
+	if pos > math.MaxUint32 { // the command has room for 32 bits
+		pos, skipTo = FirstPos, pos
+	}
+	command := le.AppendUint16(le.AppendUint32([]byte{gomysql.COM_BINLOG_DUMP}, uint32(pos)), flags)
+	return skipTo, conn.Command(append(le.AppendUint32(command, r.ServerID), r.From.File...))
+}
+
+func (r Request) register(conn *mysql.Conn) error {
+	if r.ServerID == 0 {
+		return nil
+	}
+	command := binary.LittleEndian.AppendUint32([]byte{gomysql.COM_REGISTER_SLAVE}, r.ServerID)
+	command = append(append(command, byte(len(r.Host))), r.Host...)
+	const unusedFields = 1 + 1 + 2 + 4 + 4 // user, password, port, rank, source id
+	if err := conn.Command(append(command, make([]byte, unusedFields)...)); err != nil {
+		return err
+	}
+	return conn.ReadOK()
+}
+
+// explain adds the way on to the server's refusal. MySQL has one code for every
+// failure to send its binlog, so only the text tells a clash of ids from the rest.
+func (r Request) explain(err error) error {
+	answer, ok := errors.AsType[*gomysql.MyError](err)
+	switch {
+	case !ok || answer.Code != gomysql.ER_MASTER_FATAL_ERROR_READING_BINLOG:
+		return err
+	case strings.Contains(answer.Message, "server_uuid/server_id"):
+		return fmt.Errorf("server id %d is in use by another reader, which has displaced this one; give each connector and replica its own database.server.id (%w)", r.ServerID, err)
+	}
+	return fmt.Errorf("cannot read the binlog from %s: %w; if that position is wrong or purged, stop the connector and change or delete its offsets", r.From, err)
+}

@@ -1,0 +1,87 @@
+package mysql
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	gomysql "github.com/go-mysql-org/go-mysql/mysql"
+)
+
+// passing lists the server errors that a later attempt may not meet.
+var passing = []uint16{
+	gomysql.ER_CON_COUNT_ERROR, gomysql.ER_OUT_OF_RESOURCES, gomysql.ER_SERVER_SHUTDOWN, gomysql.ER_CANT_CREATE_THREAD,
+	gomysql.ER_NET_READ_ERROR, gomysql.ER_NET_READ_INTERRUPTED, gomysql.ER_NET_ERROR_ON_WRITE, gomysql.ER_NET_WRITE_INTERRUPTED,
+	gomysql.ER_TOO_MANY_USER_CONNECTIONS, gomysql.ER_USER_LIMIT_REACHED, gomysql.ER_LOCK_WAIT_TIMEOUT, gomysql.ER_LOCK_DEADLOCK,
+	gomysql.ER_QUERY_INTERRUPTED, gomysql.ER_ABORTING_CONNECTION,
+	3024, // ER_QUERY_TIMEOUT
+	3032, // ER_SERVER_OFFLINE_MODE
+	3169, // ER_SESSION_WAS_KILLED
+	4031, // ER_CLIENT_INTERACTION_TIMEOUT
+}
+
+// lostError is a failure of the network, or a passing one of the server.
+type lostError struct{ error }
+
+func (e *lostError) Unwrap() error { return e.error }
+
+// Lost marks an error as one that connecting again may cure.
+func Lost(err error) error { return &lostError{err} }
+
+// IsLost reports whether connecting again may cure the error.
+func IsLost(err error) bool {
+	_, ok := errors.AsType[*lostError](err)
+	return ok
+}
+
+// Code is the number of the server's error, or 0 if err is not one.
+func Code(err error) uint16 {
+	if answer, ok := errors.AsType[*gomysql.MyError](err); ok {
+		return answer.Code
+	}
+	return 0
+}
+
+// IsUnreadable reports whether a table or database is gone, or hidden from this user.
+func IsUnreadable(err error) bool {
+	return slices.Contains([]uint16{gomysql.ER_BAD_DB_ERROR, gomysql.ER_NO_SUCH_TABLE, gomysql.ER_DBACCESS_DENIED_ERROR, gomysql.ER_TABLEACCESS_DENIED_ERROR}, Code(err))
+}
+
+func (c *Conn) describe(err error) error {
+	if err == nil {
+		return nil
+	}
+	answer, answered := errors.AsType[*gomysql.MyError](err)
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return Lost(fmt.Errorf("MySQL at %s has been silent for %v; check the server and the network", c.Address(), Silence))
+	case !answered:
+		return Lost(fmt.Errorf("lost the connection to MySQL at %s: %w; check the server and the network", c.Address(), err))
+	}
+	err = fmt.Errorf("MySQL at %s answered: %w", c.Address(), answer)
+	if slices.Contains(passing, answer.Code) {
+		return Lost(err)
+	}
+	return err
+}
+
+func (c *Conn) loginError(err error) error {
+	const secureTransportRequired = 3159
+	err = c.describe(err)
+	switch Code(err) {
+	case gomysql.ER_ACCESS_DENIED_ERROR:
+		return fmt.Errorf("%w; check the user and password (database.user, database.password), and that the account may connect from this host", err)
+	case secureTransportRequired:
+		return fmt.Errorf("%w; set database.ssl.mode=preferred", err)
+	}
+	return err
+}
+
+// needs adds the statement that cures a refusal for want of a global privilege.
+func (c *Conn) needs(privilege string, err error) error {
+	if code := Code(err); code == gomysql.ER_SPECIFIC_ACCESS_DENIED_ERROR || code == gomysql.ER_ACCESS_DENIED_ERROR {
+		return fmt.Errorf("%w; run GRANT %s ON *.* TO the account of user %q, then restart the connector", err, privilege, c.settings.User)
+	}
+	return err
+}

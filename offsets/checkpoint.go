@@ -1,0 +1,96 @@
+package offsets
+
+import "github.com/binwire/binwire/schemas"
+
+// Checkpoint is all that a connector needs, beside the table definitions that
+// it names, to go on. Every change before it has been delivered.
+type Checkpoint struct {
+	Position Position `json:"position"`
+	// FileCreated is when Position.File was begun. It tells the file from a namesake made after a reset.
+	FileCreated uint32 `json:"file_created,omitempty"`
+	// ServerID and Seconds are the origin and time of the last transaction.
+	ServerID uint32 `json:"server_id,omitempty"`
+	Seconds  int64  `json:"seconds,omitempty"`
+	// Partial is a transaction after Position that has been delivered in part.
+	Partial *Partial `json:"partial,omitempty"`
+	// Prepared maps the id of each unresolved XA transaction to the start of its prepare.
+	Prepared map[string]Position `json:"prepared,omitempty"`
+	History  History             `json:"history"`
+	// Diverged says, by db.table, why a table's topic may no longer equal it.
+	Diverged map[string]string `json:"diverged,omitempty"`
+}
+
+// Partial is the delivered part of a transaction.
+type Partial struct {
+	// Transaction is empty in an offset adopted from Debezium, which means the first transaction met.
+	Transaction string `json:"transaction,omitempty"`
+	// Rows counts the rows done in each table. Unlike a count of events, it holds on every replica.
+	Rows []TableRows `json:"rows,omitempty"`
+	// Defined says that the DDL of a CREATE TABLE ... SELECT is done.
+	Defined bool `json:"defined,omitempty"`
+	// Events and EventRows are Debezium's measure: the events done, from BEGIN on, and the rows done of the next.
+	Events    int64 `json:"events,omitempty"`
+	EventRows int64 `json:"event_rows,omitempty"`
+}
+
+// TableRows is a count of one table's rows.
+type TableRows struct {
+	Table schemas.TableID `json:"table"`
+	Rows  int64           `json:"rows"`
+}
+
+// History names the versions that are in effect: those numbered from First up
+// to, but not including, Next. Writing versions therefore changes nothing
+// until a checkpoint names them, however many batches they take.
+type History struct {
+	First uint64 `json:"first"`
+	Next  uint64 `json:"next"`
+	// Since is the earliest position for which the versions give every definition.
+	Since Position `json:"since"`
+}
+
+// Version is one state of one table or database.
+type Version struct {
+	Number uint64 `json:"-"`
+	// Since is where it took effect, or nil if it already held when the history began.
+	Since *Position `json:"since,omitempty"`
+	schemas.Definition
+}
+
+// State is what a sink has kept.
+type State struct {
+	// Checkpoint is nil before the first one.
+	Checkpoint *Checkpoint
+	// Versions are those that the checkpoint names, in order.
+	Versions []Version
+	// Obsolete numbers the versions before the checkpoint's first whose removal was interrupted.
+	Obsolete []uint64
+	// Move is set when the connector is not to go on from Checkpoint.
+	Move *Move
+	// Published names the transactions after the checkpoint of which the sink already holds changes.
+	Published []string
+	// Lost lists the routes on which the sink has lost changes that it had acknowledged.
+	Lost []string
+}
+
+// Move is a position that was given from outside.
+type Move struct {
+	// To is nil for a reset.
+	To *Checkpoint
+	// StateMissing says that nobody moved the offset: it is our own, and the state that went with it is gone.
+	StateMissing bool
+}
+
+// Update is a new checkpoint, and the changes to the versions since the one before.
+type Update struct {
+	Checkpoint Checkpoint
+	Added      []Version
+	Removed    []uint64
+}
+
+// After returns an update that does the work of earlier, which was never stored, and of u.
+func (u Update) After(earlier Update) Update {
+	u.Added = append(earlier.Added, u.Added...)
+	u.Removed = append(earlier.Removed, u.Removed...)
+	return u
+}

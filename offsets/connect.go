@@ -1,0 +1,90 @@
+package offsets
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf16"
+)
+
+// connectOffset is Debezium's offset record, with its fields in Debezium's order.
+type connectOffset struct {
+	Seconds           int64   `json:"ts_sec,omitempty"`
+	File              string  `json:"file"`
+	Pos               *uint64 `json:"pos"`
+	GTIDs             string  `json:"gtids,omitempty"`
+	Row               int64   `json:"row,omitempty"`
+	ServerID          uint32  `json:"server_id,omitempty"`
+	Event             int64   `json:"event,omitempty"`
+	Snapshot          any     `json:"snapshot,omitempty"`
+	SnapshotCompleted bool    `json:"snapshot_completed,omitempty"`
+}
+
+// ConnectKey is the key of a connector's record in Connect's offsets topic.
+// The record's partition is a hash of it, so it has to be Connect's to the byte.
+func ConnectKey(connector, topicPrefix string) []byte {
+	key := appendJacksonString([]byte{'['}, connector)
+	key = appendJacksonString(append(key, `,{"server":`...), topicPrefix)
+	return append(key, "}]"...)
+}
+
+// appendJacksonString differs from encoding/json in the case of its hex digits and in what it escapes.
+func appendJacksonString(dst []byte, text string) []byte {
+	short := map[rune]byte{'"': '"', '\\': '\\', '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r'}
+	dst = append(dst, '"')
+	for _, r := range text {
+		switch {
+		case short[r] != 0:
+			dst = append(dst, '\\', short[r])
+		case r < ' ' || r > 0xFFFF:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				dst = fmt.Appendf(dst, `\u%04X`, unit)
+			}
+		default:
+			dst = append(dst, string(r)...)
+		}
+	}
+	return append(dst, '"')
+}
+
+// ConnectOffset gives the checkpoint as Debezium's offset record.
+func (c Checkpoint) ConnectOffset() []byte {
+	offset := connectOffset{Seconds: c.Seconds, File: c.Position.File, Pos: &c.Position.Pos, GTIDs: c.Position.GTIDs, ServerID: c.ServerID}
+	if c.Partial != nil {
+		offset.Event, offset.Row = c.Partial.Events, c.Partial.EventRows
+	}
+	text, err := json.Marshal(offset)
+	if err != nil {
+		panic(err) // it holds only numbers and strings
+	}
+	return text
+}
+
+// ParseConnectOffset reads Debezium's offset record. The result names no server and no definitions.
+func ParseConnectOffset(value []byte) (Checkpoint, error) {
+	var offset connectOffset
+	if err := json.Unmarshal(value, &offset); err != nil {
+		return Checkpoint{}, fmt.Errorf("the offset is malformed: %w", err)
+	}
+	switch {
+	case offset.File == "" || offset.Pos == nil:
+		return Checkpoint{}, errors.New(`the offset needs "file" and "pos", as in {"file":"mysql-bin.000003","pos":157}`)
+	case offset.Event < 0 || offset.Row < 0:
+		return Checkpoint{}, errors.New(`the offset's "event" and "row" cannot be negative`)
+	case (offset.Snapshot == true || offset.Snapshot == "INITIAL") && !offset.SnapshotCompleted:
+		return Checkpoint{}, errors.New(`the offset is that of an unfinished snapshot, and snapshots of rows are not supported yet: let Debezium finish it, or remove the "snapshot" field to go on without the unread rows`)
+	}
+	gtids, err := ParseGTIDSet(offset.GTIDs)
+	if err != nil {
+		return Checkpoint{}, fmt.Errorf(`the offset's "gtids": %w`, err)
+	}
+	checkpoint := Checkpoint{
+		Position: Position{File: offset.File, Pos: *offset.Pos, ByGTID: offset.GTIDs != "", GTIDs: gtids.String()},
+		ServerID: offset.ServerID,
+		Seconds:  offset.Seconds,
+	}
+	if offset.Event > 0 || offset.Row > 0 {
+		checkpoint.Partial = &Partial{Events: offset.Event, EventRows: offset.Row}
+	}
+	return checkpoint, nil
+}

@@ -1,0 +1,111 @@
+package offsets
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Format numbers the layout of stored state. Every entry carries it.
+const Format = 1
+
+const (
+	checkpointKey = "checkpoint"
+	versionPrefix = "definition/"
+)
+
+// Entry is one record of a compacted log. A nil Value erases the key.
+type Entry struct {
+	Key   string
+	Value []byte
+}
+
+type formatted[T any] struct {
+	Format int `json:"format"`
+	Value  T   `json:"value"`
+}
+
+// NewEntry stores a value, which must be one that JSON can hold, under the current format.
+func NewEntry(key string, value any) Entry {
+	text, err := json.Marshal(formatted[any]{Format, value})
+	if err != nil {
+		panic(fmt.Sprintf("state entry %s: %v", key, err))
+	}
+	return Entry{key, text}
+}
+
+// Decode reads the entry's value, and refuses any format but the current one.
+func (e Entry) Decode(value any) error {
+	var stored formatted[json.RawMessage]
+	err := json.Unmarshal(e.Value, &stored)
+	switch {
+	case err == nil && stored.Format > Format:
+		return fmt.Errorf("entry %q has format %d, and this binwire reads format %d: run the newer binwire that wrote it", e.Key, stored.Format, Format)
+	case err == nil && stored.Format != Format:
+		return fmt.Errorf("entry %q was not written by binwire", e.Key)
+	case err == nil:
+		err = json.Unmarshal(stored.Value, value)
+	}
+	if err != nil {
+		return fmt.Errorf("entry %q is damaged: %w", e.Key, err)
+	}
+	return nil
+}
+
+// Entries gives the update in three parts, to be written in this order. The
+// log is then whole wherever the writing is cut short.
+func (u Update) Entries() (added []Entry, checkpoint Entry, removed []Entry) {
+	for _, version := range u.Added {
+		added = append(added, NewEntry(versionKey(version.Number), version))
+	}
+	for _, number := range u.Removed {
+		removed = append(removed, Entry{Key: versionKey(number)})
+	}
+	return added, NewEntry(checkpointKey, u.Checkpoint), removed
+}
+
+func versionKey(number uint64) string { return versionPrefix + strconv.FormatUint(number, 10) }
+
+// ReadState rebuilds the state from the last value of each key of a log. It passes over keys that are not its own.
+func ReadState(log map[string][]byte) (*State, error) {
+	state := &State{}
+	if log[checkpointKey] == nil {
+		return state, nil
+	}
+	if err := (Entry{checkpointKey, log[checkpointKey]}).Decode(&state.Checkpoint); err != nil {
+		return nil, err
+	}
+	if state.Checkpoint == nil {
+		return nil, fmt.Errorf("entry %q is empty", checkpointKey)
+	}
+	history := state.Checkpoint.History
+	for _, number := range versionNumbers(log) {
+		switch {
+		case number < history.First:
+			state.Obsolete = append(state.Obsolete, number)
+		case number < history.Next:
+			version, key := Version{Number: number}, versionKey(number)
+			if err := (Entry{key, log[key]}).Decode(&version); err != nil {
+				return nil, err
+			}
+			state.Versions = append(state.Versions, version)
+		}
+	}
+	return state, nil
+}
+
+func versionNumbers(log map[string][]byte) []uint64 {
+	var numbers []uint64
+	for key := range maps.Keys(log) {
+		if digits, ok := strings.CutPrefix(key, versionPrefix); ok {
+			if number, err := strconv.ParseUint(digits, 10, 64); err == nil {
+				numbers = append(numbers, number)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
