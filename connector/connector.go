@@ -1,0 +1,159 @@
+// Package connector turns one MySQL server's binlog into ordered changes, and
+// delivers them to a Sink with checkpoints from which it can go on.
+//
+// One goroutine, the sequencer, owns transactions, DDL and positions. It cuts
+// raw rows into units, which workers decode and have the sink encode. Results
+// are written first in, first out, and a checkpoint is an item in the same
+// queue. Every failure that can be recovered from ends the session; the next
+// one keeps nothing in memory, and starts from what the sink has stored.
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/binwire/binwire/internal/config"
+)
+
+const (
+	// drainTimeout is how long a stopping connector waits for its sink.
+	drainTimeout   = 8 * time.Second
+	firstRetryWait = 100 * time.Millisecond
+	// longestRetryWait keeps recovery within seconds of the end of an outage.
+	longestRetryWait = 2 * time.Second
+)
+
+// Options are a connector's surroundings.
+type Options struct {
+	Log *slog.Logger
+	// OnStatus is told of each change of the status. It must not block.
+	OnStatus func(Status)
+	// StopAtEnd makes Run return once it has delivered all that the binlog holds.
+	StopAtEnd bool
+}
+
+// Phase is what a running connector is doing.
+type Phase uint8
+
+// The phases.
+const (
+	Starting Phase = iota
+	// Streaming begins once the sink has the position, so no change made from then on can be missed.
+	Streaming
+	Retrying
+)
+
+// Status is a connector's state of health.
+type Status struct {
+	Phase Phase
+	// Cause is the failure that is being retried.
+	Cause error
+	// Diverged says, by db.table, why what was delivered may no longer equal the table.
+	Diverged map[string]string
+}
+
+// Connector captures the changes of one server.
+type Connector struct {
+	settings *config.Connector
+	sink     Sink
+	options  Options
+
+	mu     sync.Mutex
+	status Status
+
+	// The rest belongs to Run.
+	failures int // since the last session that streamed
+	// behindSince is when the server was first found to lack transactions that we have seen.
+	behindSince time.Time
+	// halt is a change that the sink refused. One more session delivers all that precedes its transaction.
+	halt *refusal
+}
+
+// New makes a connector. It does nothing until Run.
+func New(settings *config.Connector, sink Sink, options Options) *Connector {
+	if options.Log == nil {
+		options.Log = slog.Default()
+	}
+	return &Connector{settings: settings, sink: sink, options: options}
+}
+
+// Status may be called at any time.
+func (c *Connector) Status() Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.status
+}
+
+// Run streams until ctx ends, and then drains, checkpoints and returns nil. It
+// recovers from lost connections. An error names what has to be put right
+// before another Run, which goes on with nothing lost.
+func (c *Connector) Run(ctx context.Context) error {
+	c.failures, c.halt = 0, nil
+	for {
+		err := c.runSession(ctx)
+		refused, isRefusal := errors.AsType[*refusal](err)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			if !errors.Is(err, context.Canceled) {
+				c.options.Log.Warn("stopped without a last checkpoint; the next start goes on from the one before", "cause", err)
+			}
+			return nil
+		case isRefusal && c.halt == nil:
+			c.halt = refused
+		case !IsRetry(err):
+			return err
+		default:
+			if err := c.pause(ctx, err); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// pause reports a failure and waits before the next attempt, unless there are to be no more.
+func (c *Connector) pause(ctx context.Context, cause error) error {
+	if limit := c.settings.MaxRetries; limit >= 0 && c.failures >= limit {
+		return fmt.Errorf("gave up after %d retries (errors.max.retries): %w", limit, cause)
+	}
+	wait := min(firstRetryWait<<min(c.failures, 8), longestRetryWait, c.settings.MaxRetryWait)
+	c.failures++
+	if last := c.Status().Cause; last == nil || last.Error() != cause.Error() {
+		c.options.Log.Warn("retrying", "cause", cause)
+		c.report(func(s *Status) { s.Phase, s.Cause = Retrying, cause })
+	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+func (c *Connector) streaming() {
+	if c.halt == nil {
+		c.failures = 0
+		c.report(func(s *Status) { s.Phase, s.Cause = Streaming, nil })
+	}
+}
+
+func (c *Connector) reportDiverged(tables map[string]string) {
+	if !maps.Equal(tables, c.Status().Diverged) {
+		c.report(func(s *Status) { s.Diverged = tables })
+	}
+}
+
+func (c *Connector) report(change func(*Status)) {
+	c.mu.Lock()
+	change(&c.status)
+	status := c.status
+	c.mu.Unlock()
+	if c.options.OnStatus != nil {
+		c.options.OnStatus(status)
+	}
+}

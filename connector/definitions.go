@@ -1,0 +1,134 @@
+package connector
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
+)
+
+// catalogAt gives the definitions that held at a position. Today's definition
+// is trusted only if no DDL has touched the table since; the others are unknown.
+func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl.Catalog, []schemas.SchemaChange, error) {
+	catalog, announcements, err := ddl.ReadServer(s.query, func(database string) bool {
+		return !ddl.BuiltIn(database) || s.settings.Filter.Database(database)
+	})
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the table definitions: %w", err)
+	}
+	if !slices.ContainsFunc(catalog.Definitions(), func(d schemas.Definition) bool { return d.Table != nil }) {
+		if err := s.conn.CheckSelect(); err != nil {
+			return nil, nil, err
+		}
+	}
+	touched, err := s.touchedSince(ctx, position)
+	for id, after := range touched {
+		unknown := &schemas.Table{ID: id, Unknown: fmt.Sprintf("DDL before %s:%d changed it, and its earlier definition is not stored", after.File, after.Pos)}
+		catalog.Put(schemas.Definition{ID: id, Table: unknown})
+	}
+	return catalog, announcements, err
+}
+
+// tableAt gives one table's definition at a position, under the same rule.
+func (s *source) tableAt(ctx context.Context, id schemas.TableID, position offsets.Position) (*schemas.Table, error) {
+	other, err := s.another(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer other.conn.Close()
+	table, err := ddl.ReadTable(other.query, id)
+	if err != nil {
+		return nil, fmt.Errorf("read the definition of %s: %w", id, err)
+	}
+	touched, err := other.touchedSince(ctx, position)
+	if err != nil {
+		return nil, err
+	}
+	if after, changed := touched[id]; changed {
+		return nil, fmt.Errorf("the definition that %s had at this position cannot be known, because later DDL changed it; "+
+			"leave the table out with table.exclude.list, or move the offset to the first position that works, %s", id, offsets.Checkpoint{Position: after}.ConnectOffset())
+	}
+	switch {
+	case table == nil:
+		return nil, fmt.Errorf("user %q cannot see the definition of %s; GRANT SELECT on that table, or leave it out with table.exclude.list", s.settings.Database.User, id)
+	case table.Unknown != "":
+		return nil, fmt.Errorf("the definition of %s cannot be read: %s; put that right, or leave the table out with table.exclude.list", id, table.Unknown)
+	}
+	return table, nil
+}
+
+func (s *source) query(sql string) ([][]string, error) {
+	rows, err := s.conn.Query(sql)
+	if mysql.IsUnreadable(err) {
+		return nil, fmt.Errorf("%w: %w", ddl.ErrUnreadable, err)
+	}
+	return rows, err
+}
+
+// touchedSince finds the tables that DDL has changed since a position, and where it last did.
+func (s *source) touchedSince(ctx context.Context, position offsets.Position) (map[schemas.TableID]offsets.Position, error) {
+	end, err := s.end()
+	if err != nil {
+		return nil, err
+	}
+	if end == position {
+		return nil, nil
+	}
+	touched := map[schemas.TableID]offsets.Position{}
+	// gtid_executed can trail the binlog, so the file says where the present is.
+	err = s.scanDDL(ctx, position, s.filePosition(end.File, end.Pos), func(statement *ddl.Statement, after offsets.Position) {
+		if statement.IfNotExists {
+			return // whether it made the table or found it, today's definition has held ever since
+		}
+		for _, id := range statement.Tables {
+			if s.server.FoldsNames {
+				id = schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+			}
+			touched[id] = after
+		}
+	})
+	return touched, err
+}
+
+// scanDDL visits the DDL between two positions, each statement with the position that follows it.
+func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit func(*ddl.Statement, offsets.Position)) error {
+	// Comparing GTID sets costs more than reading a transaction, so the end is looked for only now and then.
+	const checkEvery = 1024
+	place, err := newCursor(offsets.Checkpoint{Position: from}, s.server.UUID)
+	if err != nil {
+		return err
+	}
+	transactions := 0
+	return s.read(ctx, from, func(e *binlog.Event) (bool, error) {
+		if e.OpensTransaction() {
+			opening, err := binlog.ParseOpening(e)
+			place.pass(e, opening.GTID)
+			transactions++
+			return transactions%checkEvery == 0 && !to.Reached(place.position()), err
+		}
+		if e.Type != binlog.Query {
+			return false, nil
+		}
+		logged, err := binlog.ParseStatement(e)
+		if control, _ := logged.Control(); err != nil || control != binlog.NoControl {
+			return false, err
+		}
+		statement := ddl.Parse(logged.Query())
+		if statement.Kind != ddl.Definition {
+			return false, nil
+		}
+		place.moveTo(e.File, e.End)
+		after := place.position()
+		if !to.Reached(after) {
+			return true, nil
+		}
+		visit(statement, after)
+		return false, nil
+	})
+}

@@ -1,0 +1,84 @@
+package kafkasink
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/internal/kafka"
+)
+
+// transactionTimeout is Kafka's default. The connector commits well within it.
+const transactionTimeout = time.Minute
+
+// cluster is what the sink asks of Kafka. The simulation of recovery has one in memory.
+type cluster interface {
+	EnsureTopic(context.Context, kafka.TopicSpec) (kafka.Topic, error)
+	UseTopic(ctx context.Context, name string) (kafka.Topic, error)
+	PartitionCounts(ctx context.Context, topics []string) (map[string]int32, error)
+	EndOffsets(context.Context, []kafka.TopicPartition) (map[kafka.TopicPartition]int64, error)
+	Read(ctx context.Context, tp kafka.TopicPartition, from, to int64, isolation kafka.Isolation, visit func(*kafka.Record) error) error
+	NewProducerID(context.Context) (kafka.Identity, error)
+	idempotentProducer(kafka.Identity) producer
+	transactionalProducer(ctx context.Context, id string) (producer, error)
+}
+
+type producer interface {
+	Identity() kafka.Identity
+	// send takes the batches over.
+	send([]*kafka.Batch) receipt
+	Commit(context.Context) error
+	Close()
+}
+
+// receipt waits for Kafka's acknowledgement, and says where each batch went.
+type receipt func(context.Context) ([]placement, error)
+
+type placement struct {
+	kafka.TopicPartition
+	// end is the offset past the batch, or -1 if the broker did not say.
+	end     int64
+	records int
+}
+
+type realCluster struct{ *kafka.Client }
+
+func (c realCluster) idempotentProducer(identity kafka.Identity) producer {
+	return realProducer{c.NewProducer(identity)}
+}
+
+func (c realCluster) transactionalProducer(ctx context.Context, id string) (producer, error) {
+	p, err := c.NewTransactionalProducer(ctx, id, transactionTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return realProducer{p}, nil
+}
+
+type realProducer struct{ *kafka.Producer }
+
+func (p realProducer) send(batches []*kafka.Batch) receipt {
+	sent := p.Send(batches)
+	return func(ctx context.Context) ([]placement, error) {
+		if err := sent.Wait(ctx); err != nil {
+			return nil, err
+		}
+		placements := make([]placement, len(batches))
+		for i, batch := range batches {
+			placements[i] = placement{batch.TopicPartition, batch.End(), batch.Len()}
+			batch.Release()
+		}
+		return placements, nil
+	}
+}
+
+// recoverable marks the failures that fencing and reading the state again can cure.
+func recoverable(err error) error {
+	for _, curable := range []error{kafka.ErrFenced, kafka.ErrSequence, kafka.ErrUnanswered, kafka.ErrNoTopic} {
+		if errors.Is(err, curable) {
+			return connector.Retry(err)
+		}
+	}
+	return err
+}

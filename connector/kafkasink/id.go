@@ -1,0 +1,55 @@
+package kafkasink
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/kafka"
+)
+
+// idHeader names a record that was made from the binlog, the same in every replay:
+//
+//	transaction|commit time in microseconds|db.table|row's number in that table|role
+const idHeader = "__binwire.id"
+
+// idWriter keeps the text that a run of records shares.
+type idWriter struct {
+	id []byte
+	// shared is the length of the part before the table, which transaction and micros gave.
+	shared, transaction int
+	micros              int64
+}
+
+func (w *idWriter) write(change *envelope.Change, role envelope.Role) []byte {
+	source := change.Source
+	if source.Micros != w.micros || string(source.Transaction) != string(w.id[:w.transaction]) {
+		w.id = append(append(w.id[:0], source.Transaction...), '|')
+		w.id = append(strconv.AppendInt(w.id, source.Micros, 10), '|')
+		w.shared, w.transaction, w.micros = len(w.id), len(source.Transaction), source.Micros
+	}
+	id := w.id[:w.shared]
+	if change.Op == envelope.OpSchema {
+		id = append(append(append(id, change.Schema.Database...), '.'), change.Schema.Table...)
+	} else {
+		id = append(append(append(id, change.Table.ID.Database...), '.'), change.Table.ID.Name...)
+	}
+	id = strconv.AppendInt(append(id, '|'), change.Ordinal, 10)
+	w.id = append(append(id, '|'), role...)
+	return w.id
+}
+
+// recordID is nil for a record that has none.
+func recordID(record *kafka.Record) []byte {
+	for _, header := range record.Headers {
+		if header.Key == idHeader {
+			return header.Value
+		}
+	}
+	return nil
+}
+
+func transactionOf(id string) string {
+	transaction, _, _ := strings.Cut(id, "|")
+	return transaction
+}

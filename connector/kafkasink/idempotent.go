@@ -1,0 +1,123 @@
+package kafkasink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/offsets"
+)
+
+// checkpointInterval keeps the tails short.
+const checkpointInterval = 100 * time.Millisecond
+
+// idempotent delivers without transactions.
+type idempotent struct {
+	*session
+	ends *ends
+
+	// The rest belongs to the goroutine that writes.
+	tails tails
+	// withheld is the updates that wait for the tails to be used up.
+	withheld offsets.Update
+	// switching says that transactions take over at the first checkpoint.
+	switching bool
+	// ending is set once a checkpoint is to be the last, and refuses what follows it.
+	ending error
+}
+
+func (d *idempotent) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
+	batches, err := d.prepare(ctx, changes)
+	return prepared{batches, d.write}, err
+}
+
+func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ connector.Pending, err error) {
+	if d.ending != nil {
+		return nil, d.ending
+	}
+	if len(d.tails) > 0 {
+		if batches, err = d.tails.skip(batches); err != nil {
+			return nil, d.distrust(err)
+		}
+	}
+	if err := d.introduce(ctx, d.ends.unknown(batches)); err != nil {
+		return nil, recoverable(err)
+	}
+	sent := d.producer.send(batches)
+	return func(ctx context.Context) error { return d.acknowledge(sent(ctx)) }, nil
+}
+
+// introduce stores the ends of partitions before their first use, so that a successor knows where to look for tails.
+func (d *idempotent) introduce(ctx context.Context, partitions []kafka.TopicPartition) error {
+	if len(partitions) == 0 {
+		return nil
+	}
+	present, err := d.sink.cluster.EndOffsets(ctx, partitions)
+	if err != nil {
+		return err
+	}
+	entries := make([]offsets.Entry, len(partitions))
+	for i, tp := range partitions {
+		first := end{Topic: tp.Topic, Partition: tp.Partition}.at(present[tp])
+		d.ends.set(first, true)
+		entries[i] = first.entry()
+	}
+	return d.log.write(ctx, d.producer, entries...)
+}
+
+func (d *idempotent) acknowledge(placements []placement, err error) error {
+	for _, placed := range placements {
+		if !d.ends.advance(placed) {
+			err = &kafka.PartitionError{TopicPartition: placed.TopicPartition, Err: kafka.ErrSequence}
+		}
+	}
+	if failed, named := errors.AsType[*kafka.PartitionError](err); named && errors.Is(err, kafka.ErrSequence) {
+		d.sink.lessons.lost = failed.TopicPartition
+	}
+	return recoverable(err)
+}
+
+// Commit puts the checkpoint off while any tail is left: it would move that partition's end past records yet to be matched.
+func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connector.Pending, error) {
+	if d.ending != nil {
+		return nil, d.ending
+	}
+	update, d.withheld = update.After(d.withheld), offsets.Update{}
+	if len(d.tails) > 0 {
+		d.withheld = update
+		return nil, d.distrust(d.tails.checkAhead(update.Checkpoint.Position))
+	}
+	if d.ending = d.topics.outdated(ctx); d.switching {
+		d.ending = connector.Retry(errors.New("recovery is complete; switching to transactions"))
+	}
+	ending := d.ending
+	return func(ctx context.Context) error {
+		if err := d.sendAndWait(ctx, d.checkpointBatches(update, d.ends.takeChanged())); err != nil {
+			return fmt.Errorf("store a checkpoint: %w", err)
+		}
+		if err := d.sendAndWait(ctx, d.mirror.batches(update.Checkpoint)); err != nil {
+			return fmt.Errorf("store the offset: %w", err)
+		}
+		return ending
+	}, nil
+}
+
+// distrust ends the delivery if err is a doubt, and has the next one replay without skipping.
+func (d *idempotent) distrust(err error) error {
+	cause, doubted := errors.AsType[*doubt](err)
+	if !doubted {
+		return err
+	}
+	d.sink.warnOfRepeats(cause)
+	d.sink.lessons.doubted = true
+	return connector.Retry(err)
+}
+
+func (d *idempotent) Cadence() connector.Cadence {
+	return connector.Cadence{Interval: checkpointInterval}
+}

@@ -1,0 +1,132 @@
+// Package kafkasink delivers a connector's changes to Kafka with no loss and no
+// repeats, and keeps its state in a compacted topic.
+//
+// By default it uses no Kafka transactions, whose markers and aborted records
+// many consumers would read. An idempotent producer sends the records, each with
+// an id; after a crash, those that are found beyond the checkpoint are not sent
+// again. With exactly-once support enabled, records and checkpoint commit in one
+// transaction. docs/delivery.md gives both protocols and their limits.
+package kafkasink
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+)
+
+// Options are what a Sink works with.
+type Options struct {
+	Client    *kafka.Client
+	Connector *config.Connector
+	Worker    *config.Worker
+	// Confirm proves, by a fresh heartbeat of the worker's group, that this worker owns the connector.
+	Confirm func(context.Context) error
+	Log     *slog.Logger
+}
+
+// Sink implements connector.Sink.
+type Sink struct {
+	cluster  cluster
+	settings *config.Connector
+	worker   *config.Worker
+	confirm  func(context.Context) error
+	log      *slog.Logger
+	format   *envelope.Format
+
+	// lessons is what the last delivery found out. A crash may lose it: the next owner then finds out again.
+	lessons lessons
+}
+
+// New makes a sink. It does no I/O.
+func New(options Options) *Sink { return newSink(realCluster{options.Client}, options) }
+
+func newSink(c cluster, options Options) *Sink {
+	settings := options.Connector
+	return &Sink{
+		cluster: c, settings: settings, worker: options.Worker, confirm: options.Confirm, log: options.Log,
+		format: envelope.NewFormat(settings.Format, settings.Filter.Column, options.Log),
+	}
+}
+
+// Route is the table's topic.
+func (s *Sink) Route(id schemas.TableID) string { return s.format.Topic(id) }
+
+// Open confirms ownership, fences the last owner, and only then reads the state that it left.
+func (s *Sink) Open(ctx context.Context) (connector.Delivery, *offsets.State, error) {
+	if err := s.confirm(ctx); err != nil {
+		return nil, nil, connector.Retry(fmt.Errorf("confirm that this worker owns the connector: %w", err))
+	}
+	delivery, state, err := s.open(ctx)
+	return delivery, state, recoverable(err)
+}
+
+func (s *Sink) open(ctx context.Context) (connector.Delivery, *offsets.State, error) {
+	log, err := s.openStateLog(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !s.worker.ExactlyOnce {
+		if err := s.readAsIdempotent(ctx, log); err != nil {
+			return nil, nil, err
+		}
+		return s.openIdempotent(ctx, log)
+	}
+	p, err := s.fenceTransactions(ctx, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	delivery, state, err := s.openTransactional(ctx, log, p)
+	if _, kept := delivery.(*transactional); !kept {
+		p.Close()
+	}
+	return delivery, state, err
+}
+
+// readAsIdempotent reads the state without waiting for a transaction that an owner in the other mode left open.
+func (s *Sink) readAsIdempotent(ctx context.Context, log *stateLog) error {
+	if err := log.readToEnd(ctx, kafka.Uncommitted); err != nil || !log.anyTransactional {
+		return err
+	}
+	log.rewind()
+	if !log.lastTransactional {
+		return log.readToEnd(ctx, kafka.Committed)
+	}
+	p, err := s.fenceTransactions(ctx, log)
+	if err == nil {
+		p.Close()
+	}
+	return err
+}
+
+// fenceTransactions takes over Connect's transactional id for the task, which aborts what is open under it, and reads the log.
+func (s *Sink) fenceTransactions(ctx context.Context, log *stateLog) (producer, error) {
+	p, err := s.cluster.transactionalProducer(ctx, s.worker.Group+"-"+s.settings.Name+"-0")
+	if err != nil {
+		return nil, err
+	}
+	if err := log.readToEnd(ctx, kafka.Committed); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// load reads what both modes keep.
+func (s *Sink) load(ctx context.Context, log *stateLog, p producer) (*session, *offsets.State, error) {
+	state, err := offsets.ReadState(log.values)
+	if err != nil {
+		return nil, nil, log.unreadable(err)
+	}
+	mirror, adoption, err := s.readMirror(ctx, log, state)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &session{sink: s, log: log, producer: p, mirror: mirror, topics: newTopics(s), withFirstCheckpoint: adoption}, state, nil
+}

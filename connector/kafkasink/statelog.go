@@ -1,0 +1,141 @@
+package kafkasink
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+
+	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/offsets"
+)
+
+// The sink's own keys in the state topic, beside the checkpoint and the definitions.
+const (
+	ownerKey   = "owner"
+	senderKey  = "sender"
+	adoptedKey = "adopted"
+	endPrefix  = "end/"
+)
+
+// stateBatchBytes is well below a state segment, which has to hold a whole batch.
+const stateBatchBytes = 1 << 20
+
+var notInTopicName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// StateTopic names the topic in which a connector keeps its state. The hash
+// keeps apart names that differ only in what a topic's name cannot hold.
+func StateTopic(group, connector, topicPrefix string) string {
+	part := func(name string) string {
+		name = notInTopicName.ReplaceAllString(name, "_")
+		return name[:min(len(name), 64)]
+	}
+	hash := sha256.Sum256([]byte(group + "\x00" + connector + "\x00" + topicPrefix))
+	return fmt.Sprintf("__binwire-state-%s-%s-%s-%x", part(group), part(connector), part(topicPrefix), hash[:4])
+}
+
+// stateLog is the state topic, as far as it has been read.
+type stateLog struct {
+	cluster    cluster
+	partition  kafka.TopicPartition
+	batchBytes int
+
+	next   int64
+	values map[string][]byte
+	// owners holds the claims that the last read met, in order.
+	owners []owner
+	// anyTransactional and lastTransactional describe the records that have been read.
+	anyTransactional, lastTransactional bool
+}
+
+func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
+	name := StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
+	topic, err := s.cluster.EnsureTopic(ctx, kafka.TopicSpec{
+		Name: name, Partitions: 1, ReplicationFactor: s.worker.Offsets.ReplicationFactor,
+		Configs: map[string]string{"cleanup.policy": "compact"},
+		// Only closed segments are compacted, and a restart reads all that is not.
+		Wishes: map[string]string{"segment.bytes": "4194304", "min.cleanable.dirty.ratio": "0.2"},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("create the state topic %s: %w", name, err)
+	}
+	if !topic.Compacted {
+		return nil, fmt.Errorf("the state topic %s is not compacted, so Kafka would delete table definitions from it; set its cleanup.policy to compact", name)
+	}
+	return &stateLog{
+		cluster: s.cluster, partition: kafka.TopicPartition{Topic: name},
+		batchBytes: min(topic.MaxBatchBytes, stateBatchBytes), values: map[string][]byte{},
+	}, nil
+}
+
+// rewind forgets what has been read.
+func (l *stateLog) rewind() {
+	l.next = 0
+	clear(l.values)
+}
+
+// readToEnd reads on to the high watermark, which, unlike the last stable offset, no open transaction hides.
+func (l *stateLog) readToEnd(ctx context.Context, isolation kafka.Isolation) error {
+	l.owners = nil
+	end, err := readToEnd(ctx, l.cluster, l.partition, l.next, isolation, func(record *kafka.Record) error {
+		l.anyTransactional, l.lastTransactional = l.anyTransactional || record.Transactional, record.Transactional
+		key := string(record.Key)
+		if record.Value == nil {
+			delete(l.values, key)
+			return nil
+		}
+		l.values[key] = append(l.values[key][:0], record.Value...)
+		if key != ownerKey {
+			return nil
+		}
+		l.owners = append(l.owners, owner{})
+		_, err := l.get(key, &l.owners[len(l.owners)-1])
+		return err
+	})
+	l.next = end
+	return err
+}
+
+func readToEnd(ctx context.Context, c cluster, tp kafka.TopicPartition, from int64, isolation kafka.Isolation, visit func(*kafka.Record) error) (end int64, err error) {
+	ends, err := c.EndOffsets(ctx, []kafka.TopicPartition{tp})
+	if err != nil {
+		return 0, err
+	}
+	end, exists := ends[tp]
+	if !exists {
+		return 0, fmt.Errorf("read %s: %w", tp, kafka.ErrNoTopic)
+	}
+	return end, c.Read(ctx, tp, from, end, isolation, visit)
+}
+
+func (l *stateLog) get(key string, value any) (found bool, err error) {
+	if l.values[key] == nil {
+		return false, nil
+	}
+	return true, l.unreadable(offsets.Entry{Key: key, Value: l.values[key]}.Decode(value))
+}
+
+func (l *stateLog) unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the state topic %s cannot be used: %w", l.partition.Topic, err)
+}
+
+// batches packs each group of entries apart, so that a group which fits in one batch is written whole or not at all.
+func (l *stateLog) batches(groups ...[]offsets.Entry) []*kafka.Batch {
+	var batches []*kafka.Batch
+	for _, entries := range groups {
+		records := make([]kafka.Record, len(entries))
+		for i, entry := range entries {
+			records[i] = kafka.Record{Key: []byte(entry.Key), Value: entry.Value}
+		}
+		batches = append(batches, kafka.BuildBatches(l.partition, records, l.batchBytes)...)
+	}
+	return batches
+}
+
+func (l *stateLog) write(ctx context.Context, p producer, entries ...offsets.Entry) error {
+	_, err := p.send(l.batches(entries))(ctx)
+	return err
+}

@@ -1,0 +1,113 @@
+package kafkasink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/offsets"
+)
+
+// tails holds, for each partition that has any, the ids of our records that follow the checkpoint, in order.
+type tails map[kafka.TopicPartition][]string
+
+// doubt is a reason not to trust the tails. Replaying without them may repeat changes, but loses none and ends on the latest.
+type doubt struct{ error }
+
+func doubtf(format string, args ...any) *doubt { return &doubt{fmt.Errorf(format, args...)} }
+
+// readTails finds our records between the stored ends and the partitions' present ones.
+func readTails(ctx context.Context, log *stateLog, mine owner, stored []end, present map[kafka.TopicPartition]int64) (tails, error) {
+	var sender identity
+	if _, err := log.get(senderKey, &sender); err != nil {
+		return nil, err
+	}
+	found := tails{}
+	for _, e := range stored {
+		tp := e.partition()
+		if present[tp] <= e.Offset {
+			continue
+		}
+		err := log.cluster.Read(ctx, tp, e.Offset, present[tp], kafka.Uncommitted, func(record *kafka.Record) error {
+			id := recordID(record)
+			if id == nil || !mine.wrote(record) {
+				return nil
+			}
+			// The last sender did not know of this record, so it may yet send an older one after it.
+			if record.Offset >= e.Seen && identity(record.Producer) != sender {
+				return doubtf("a superseded owner wrote offset %d of %s", record.Offset, tp)
+			}
+			found[tp] = append(found[tp], string(id))
+			return nil
+		})
+		if errors.Is(err, kafka.ErrDenied) {
+			return nil, &doubt{err}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// transactions names those that the tails have records of.
+func (t tails) transactions() []string {
+	names := map[string]struct{}{}
+	for _, tail := range t {
+		for _, id := range tail {
+			names[transactionOf(id)] = struct{}{}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// skip leaves out each record that is the next in its partition's tail.
+func (t tails) skip(batches []*kafka.Batch) ([]*kafka.Batch, error) {
+	var unsent []*kafka.Batch
+	for _, batch := range batches {
+		tp := batch.TopicPartition
+		tail := t[tp]
+		if len(tail) == 0 {
+			unsent = append(unsent, batch)
+			continue
+		}
+		var rest kafka.BatchBuilder
+		rest.Reset(tp)
+		err := batch.Records(func(record *kafka.Record) error {
+			switch id := recordID(record); {
+			case len(tail) == 0:
+				rest.Append(record.Key, record.Value, record.Headers)
+			case string(id) == tail[0]:
+				tail = tail[1:]
+			default:
+				return doubtf("%s holds record %s where the replay has %s", tp, tail[0], id)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		batch.Release()
+		if t[tp] = tail; len(tail) == 0 {
+			delete(t, tp)
+		}
+		if rest.Len() > 0 {
+			unsent = append(unsent, rest.Seal())
+		}
+	}
+	return unsent, nil
+}
+
+// checkAhead doubts a tail whose next record the replay has passed without making.
+func (t tails) checkAhead(position offsets.Position) error {
+	ahead := position.Ahead()
+	for _, tp := range slices.SortedFunc(maps.Keys(t), comparePartitions) {
+		if next := t[tp][0]; !ahead(transactionOf(next)) {
+			return doubtf("%s holds record %s, which the replay has passed without making", tp, next)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package kafkasink
+
+import (
+	"context"
+	"iter"
+	"sync/atomic"
+	"time"
+
+	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/offsets"
+)
+
+const (
+	// commitShare keeps commits, during which nothing is sent, to a tenth of the time.
+	commitShare = 10
+	// longestInterval keeps a slow commit from stretching the next transaction towards its timeout.
+	longestInterval = 5 * time.Second
+)
+
+// transactional commits records and checkpoint in one Kafka transaction.
+type transactional struct {
+	*session
+	lastCommit atomic.Int64 // how long it took
+}
+
+// openTransactional hands over to the idempotent mode if that has left tails, so that transactions never meet them.
+func (s *Sink) openTransactional(ctx context.Context, log *stateLog, p producer) (connector.Delivery, *offsets.State, error) {
+	var previous owner
+	found, err := log.get(ownerKey, &previous)
+	if err != nil {
+		return nil, nil, err
+	}
+	if found && !previous.Transactional {
+		old, state, err := s.recoverIdempotent(ctx, log)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(old.tails) > 0 {
+			old.switching = true
+			return old, state, nil
+		}
+		old.Close()
+		old.producer = p
+		old.withFirstCheckpoint = append(old.withFirstCheckpoint, old.ends.erased()...)
+		return newTransactional(old.session), state, nil
+	}
+	session, state, err := s.load(ctx, log, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	return newTransactional(session), state, nil
+}
+
+func newTransactional(s *session) *transactional {
+	s.withFirstCheckpoint = append(s.withFirstCheckpoint, offsets.NewEntry(ownerKey, owner{Transactional: true}))
+	return &transactional{session: s}
+}
+
+func (t *transactional) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
+	batches, err := t.prepare(ctx, changes)
+	return prepared{batches, t.write}, err
+}
+
+func (t *transactional) write(_ context.Context, batches []*kafka.Batch) (connector.Pending, error) {
+	sent := t.producer.send(batches)
+	return func(ctx context.Context) error {
+		_, err := sent(ctx)
+		return recoverable(err)
+	}, nil
+}
+
+// Commit does not return until it is done, since what is written meanwhile would join the transaction.
+func (t *transactional) Commit(ctx context.Context, update offsets.Update) (connector.Pending, error) {
+	start := time.Now()
+	if err := t.sendAndWait(ctx, append(t.checkpointBatches(update, nil), t.mirror.batches(update.Checkpoint)...)); err != nil {
+		return nil, err
+	}
+	if err := t.producer.Commit(ctx); err != nil {
+		return nil, recoverable(err)
+	}
+	t.lastCommit.Store(int64(time.Since(start)))
+	return nil, t.topics.outdated(ctx)
+}
+
+func (t *transactional) Cadence() connector.Cadence {
+	return connector.Cadence{Interval: min(max(checkpointInterval, commitShare*time.Duration(t.lastCommit.Load())), longestInterval), Atomic: true}
+}

@@ -1,0 +1,194 @@
+package connector
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/binwire/binwire/offsets"
+)
+
+const (
+	// budget bounds the bytes between the sequencer and the sink's acknowledgement.
+	budget = 16 << 20
+	// unitSize is the raw size at which a unit is cut, and batchSize the size that it should not outgrow once encoded.
+	unitSize  = 256 << 10
+	batchSize = 1 << 20
+	// queueLength bounds the items on their way, where they are too small to use up the budget.
+	queueLength = 64
+	// growthScale is the unit of pipeline.growth.
+	growthScale = 16
+)
+
+// item is a unit, or else a checkpoint, on its way to the sink.
+type item struct {
+	unit     *unit
+	update   *offsets.Update
+	reserved int64
+
+	prepared chan struct{} // closed once batch and err are set
+	batch    Batch
+	err      error
+	pending  Pending
+}
+
+// pipeline prepares units in parallel, and writes them and the checkpoints between them in order.
+// Only the sequencer calls its methods.
+type pipeline struct {
+	ctx      context.Context //nolint:containedctx // it is the pipeline's lifetime: it ends at the first failure
+	group    *errgroup.Group
+	delivery Delivery
+	budget   *semaphore.Weighted
+
+	toPrepare, toWrite, toSettle chan *item
+	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
+	unsettled atomic.Int32
+	idle      chan struct{}
+	// growth is the latest ratio of a batch's size to its unit's, by which the next is estimated.
+	growth atomic.Int64
+}
+
+// refusal is a change that can be neither delivered nor passed over.
+type refusal struct {
+	error
+	transaction string
+}
+
+func (r *refusal) Unwrap() error { return r.error }
+
+func startPipeline(ctx context.Context, delivery Delivery) *pipeline {
+	p := &pipeline{
+		delivery: delivery, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
+		toPrepare: make(chan *item, queueLength), toWrite: make(chan *item, queueLength), toSettle: make(chan *item, queueLength),
+	}
+	p.growth.Store(16 * growthScale) // until a unit has shown better
+	p.group, p.ctx = errgroup.WithContext(ctx)
+	for range runtime.GOMAXPROCS(0) {
+		p.group.Go(p.prepare)
+	}
+	p.group.Go(p.write)
+	p.group.Go(p.settle)
+	return p
+}
+
+func (p *pipeline) estimate(u *unit) int64 { return int64(u.size()) * p.growth.Load() / growthScale }
+
+func (p *pipeline) full(u *unit) bool { return u.size() >= unitSize || p.estimate(u) >= batchSize }
+
+func (p *pipeline) busy() bool { return p.unsettled.Load() > 0 }
+
+// send waits for room in the budget, which is how a slow sink slows the reading of the binlog.
+func (p *pipeline) send(u *unit) error {
+	next := &item{unit: u, reserved: min(int64(u.size())+p.estimate(u), budget), prepared: make(chan struct{})}
+	if p.budget.Acquire(p.ctx, next.reserved) != nil {
+		return context.Cause(p.ctx)
+	}
+	p.unsettled.Add(1)
+	return cmp.Or(p.put(p.toWrite, next), p.put(p.toPrepare, next))
+}
+
+func (p *pipeline) commit(update offsets.Update) error {
+	p.unsettled.Add(1)
+	return p.put(p.toWrite, &item{update: &update})
+}
+
+// wait returns once the sink has acknowledged everything.
+func (p *pipeline) wait() error {
+	for p.busy() {
+		select {
+		case <-p.idle:
+		case <-p.ctx.Done():
+			return context.Cause(p.ctx)
+		}
+	}
+	return nil
+}
+
+// close lets what has been sent run its course, and returns the first failure.
+func (p *pipeline) close() error {
+	close(p.toPrepare)
+	close(p.toWrite)
+	return p.group.Wait()
+}
+
+func (p *pipeline) put(queue chan<- *item, next *item) error {
+	select {
+	case queue <- next:
+		return nil
+	case <-p.ctx.Done():
+		return context.Cause(p.ctx)
+	}
+}
+
+// prepare leaves a failure in the item, so that the first to be reported is the first in the binlog.
+func (p *pipeline) prepare() error {
+	var reader rowReader
+	for next := range p.toPrepare {
+		if p.ctx.Err() != nil {
+			break
+		}
+		reader.unit, reader.err, reader.change.Source = next.unit, nil, nil
+		next.batch, next.err = p.delivery.Prepare(p.ctx, reader.changes)
+		next.err = cmp.Or(reader.err, next.err)
+		if source := reader.change.Source; next.err == nil {
+			p.growth.Store(int64(next.batch.Size()*growthScale/next.unit.size()) + 1)
+		} else if source != nil && len(source.Transaction) > 0 && !IsRetry(next.err) {
+			next.err = &refusal{next.err, string(source.Transaction)}
+		}
+		next.unit.recycle()
+		next.unit = nil
+		close(next.prepared)
+	}
+	return nil
+}
+
+// write hands even a failure on to settle, so that what was written before it is waited for, and cannot arrive late.
+func (p *pipeline) write() error {
+	defer close(p.toSettle)
+	for next := range p.toWrite {
+		if next.update != nil {
+			next.pending, next.err = p.delivery.Commit(p.ctx, *next.update)
+		} else if err := p.writeUnit(next); err != nil {
+			return err
+		}
+		if err := p.put(p.toSettle, next); err != nil || next.err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) writeUnit(next *item) error {
+	select {
+	case <-next.prepared:
+	case <-p.ctx.Done():
+		return context.Cause(p.ctx)
+	}
+	if next.err == nil {
+		next.pending, next.err = next.batch.Write(p.ctx)
+	}
+	return nil
+}
+
+func (p *pipeline) settle() error {
+	for next := range p.toSettle {
+		if next.err == nil && next.pending != nil {
+			next.err = next.pending(p.ctx)
+		}
+		if next.err != nil {
+			return cmp.Or(context.Cause(p.ctx), next.err)
+		}
+		p.budget.Release(next.reserved)
+		if p.unsettled.Add(-1) == 0 {
+			select {
+			case p.idle <- struct{}{}:
+			default:
+			}
+		}
+	}
+	return nil
+}

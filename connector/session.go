@@ -1,0 +1,71 @@
+package connector
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/binwire/binwire/internal/binlog"
+)
+
+// runSession is the one path of both start and recovery: fence, load, find the place, stream.
+func (c *Connector) runSession(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	source, err := connect(ctx, c.settings)
+	if err != nil {
+		return err
+	}
+	defer source.conn.Close()
+	delivery, state, err := c.sink.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer delivery.Close()
+	if err := source.checkServerID(ctx); err != nil {
+		return err
+	}
+	start, err := c.findStart(ctx, source, state)
+	if err != nil {
+		return err
+	}
+
+	// Delivery outlives ctx, for as long as draining may take.
+	draining, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(drainTimeout, func() { cancel(fmt.Errorf("the sink did not answer within %v", drainTimeout)) })
+	})()
+	pipe := startPipeline(draining, delivery)
+	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
+	err = c.stream(ctx, s, start)
+	if failure := pipe.close(); failure != nil {
+		return failure
+	}
+	return err
+}
+
+func (c *Connector) stream(ctx context.Context, s *sequencer, start *start) error {
+	// A change that reached the sink before a start position did would be lost by a crash.
+	if err := s.storeStart(start); err != nil {
+		return err
+	}
+	stream, err := binlog.Open(s.source.conn, binlog.Request{
+		From:      start.checkpoint.Position,
+		ServerID:  c.settings.Database.ServerID,
+		Host:      s.source.replicaName(),
+		StopAtEnd: c.options.StopAtEnd,
+	})
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	c.options.Log.Info("streaming", "from", start.checkpoint.Position.String())
+	err = s.run(ctx, stream)
+	// Whatever ended the stream, what came before it is sound.
+	if failure := s.checkpoint(); failure != nil {
+		return failure
+	}
+	return err
+}

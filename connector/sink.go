@@ -1,0 +1,68 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+)
+
+// Sink is where changes go, and where the connector's state is kept with them.
+type Sink interface {
+	// Open shuts out any earlier writer, and then loads the state. It is called
+	// again, after the last Delivery is closed, to recover from a failure.
+	Open(context.Context) (Delivery, *offsets.State, error)
+	// Route names the place to which a table's changes go. Two captured tables may not share one.
+	Route(schemas.TableID) string
+}
+
+// Delivery is one unbroken run of writes. It is of no further use after any error.
+//
+// One goroutine calls Batch.Write and Commit, in the order of the binlog.
+// Another calls what they return, in the same order.
+type Delivery interface {
+	// Prepare encodes changes. Calls to it overlap each other, and everything else.
+	Prepare(context.Context, iter.Seq[*envelope.Change]) (Batch, error)
+	// Commit stores a checkpoint that covers every earlier Write. A sink may put that off until a later Commit.
+	Commit(context.Context, offsets.Update) (Pending, error)
+	// Cadence says when to commit. It may be called at any time.
+	Cadence() Cadence
+	Close()
+}
+
+// Batch is changes that are ready to be written.
+type Batch interface {
+	// Size is the memory that the batch holds until its write is acknowledged.
+	Size() int
+	Write(context.Context) (Pending, error)
+}
+
+// Pending waits until a write or a commit is durable. Nil stands for one that already is.
+type Pending func(context.Context) error
+
+// Cadence is how often a sink wants checkpoints while changes flow.
+type Cadence struct {
+	Interval time.Duration
+	// Atomic says that readers see changes only when they are committed. A
+	// checkpoint then comes as soon as the stream is drained, and only a MySQL
+	// transaction that takes very long is split by one.
+	Atomic bool
+}
+
+type retryError struct{ error }
+
+func (e *retryError) Unwrap() error { return e.error }
+
+// Retry marks a sink's error as one to recover from, by opening the sink again. Any other stops the connector.
+func Retry(err error) error { return &retryError{err} }
+
+// IsRetry reports whether the connector recovers from the error without help.
+func IsRetry(err error) bool {
+	_, marked := errors.AsType[*retryError](err)
+	return marked || mysql.IsLost(err)
+}

@@ -1,0 +1,123 @@
+package connector
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"time"
+
+	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/offsets"
+)
+
+// source is the server that a session reads.
+type source struct {
+	settings *config.Connector
+	server   mysql.Server
+	// conn answers questions until it is given over to the stream, so that both concern one server.
+	conn *mysql.Conn
+}
+
+func connect(ctx context.Context, settings *config.Connector) (*source, error) {
+	conn, err := mysql.Dial(ctx, settings.Database)
+	if err != nil {
+		return nil, err
+	}
+	server, err := conn.Inspect()
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &source{settings, server, conn}, nil
+}
+
+// another connects again. A proxy or a failover may lead the same address to a different server.
+func (s *source) another(ctx context.Context) (*source, error) {
+	other, err := connect(ctx, s.settings)
+	if err != nil {
+		return nil, err
+	}
+	if other.server.UUID != s.server.UUID {
+		other.conn.Close()
+		return nil, Retry(fmt.Errorf("%s led to server %s and then to server %s; database.hostname has to name one server at a time", other.conn.Address(), s.server.UUID, other.server.UUID))
+	}
+	return other, nil
+}
+
+// read visits what the binlog holds from a position on, beside the session's stream.
+func (s *source) read(ctx context.Context, from offsets.Position, visit func(*binlog.Event) (done bool, err error)) error {
+	other, err := s.another(ctx)
+	if err != nil {
+		return err
+	}
+	stream, err := binlog.Open(other.conn, binlog.Request{From: from, StopAtEnd: true})
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return stream.Each(ctx, visit)
+}
+
+// end is the present position.
+func (s *source) end() (offsets.Position, error) {
+	end, err := s.conn.BinlogEnd()
+	if err != nil {
+		return offsets.Position{}, err
+	}
+	return s.position(end.File, end.Pos, end.Executed), nil
+}
+
+// oldest is the earliest position from which the server can still stream.
+func (s *source) oldest() (offsets.Position, []mysql.BinlogFile, error) {
+	files, err := s.conn.BinlogFiles()
+	if err != nil {
+		return offsets.Position{}, nil, err
+	}
+	purged, err := s.conn.PurgedGTIDs()
+	return s.position(files[0].Name, binlog.FirstPos, purged), files, err
+}
+
+func (s *source) position(file string, pos uint64, gtids string) offsets.Position {
+	position := s.filePosition(file, pos)
+	if s.server.GTIDs {
+		position.ByGTID, position.GTIDs = true, gtids
+	}
+	return position
+}
+
+func (s *source) filePosition(file string, pos uint64) offsets.Position {
+	return offsets.Position{Server: s.server.UUID, File: file, Pos: pos}
+}
+
+// replicaName is how the server lists this connector, which tells its own dead connection from a rival.
+func (s *source) replicaName() string {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprintf(hash, "%q %q", s.settings.Name, s.settings.Format.TopicPrefix) // a hash takes all
+	return fmt.Sprintf("binwire-%x", hash.Sum64())
+}
+
+// checkServerID refuses an id that is taken, since the server would cut off its holder in our favour.
+func (s *source) checkServerID(ctx context.Context) error {
+	// The server finds out that a reader has gone only when a second heartbeat cannot be sent.
+	const lingering = 3 * time.Second
+	id := s.settings.Database.ServerID
+	if id == s.server.ID {
+		return fmt.Errorf("server id %d is in use by the MySQL server itself; choose another database.server.id", id)
+	}
+	for deadline := time.Now().Add(lingering); ; {
+		holder, taken, err := s.conn.Replica(id)
+		switch {
+		case err != nil || !taken || holder == s.replicaName():
+			return err
+		case time.Now().After(deadline):
+			return fmt.Errorf("server id %d is in use by another reader of this binlog (%q in SHOW REPLICAS); choose another database.server.id", id, holder)
+		}
+		select {
+		case <-time.After(250 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

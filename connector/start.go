@@ -1,0 +1,129 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+)
+
+// patience is how long a server that lacks transactions which we have seen is given to catch up.
+const patience = time.Minute
+
+// start is the place from which a session streams, and the definitions that hold there.
+type start struct {
+	checkpoint offsets.Checkpoint
+	history    *history
+	// announcements describe every table to the schema-change topic, at a first start.
+	announcements []schemas.SchemaChange
+	// lost lists the routes on which the sink has lost changes.
+	lost []string
+}
+
+func (c *Connector) findStart(ctx context.Context, source *source, state *offsets.State) (found *start, err error) {
+	recovery := c.settings.Snapshot == config.SnapshotRecovery
+	switch move := state.Move; {
+	case move == nil && state.Checkpoint != nil:
+		found, err = resume(ctx, source, state)
+	case move != nil && move.StateMissing && !recovery:
+		return nil, errors.New("the connector has an offset, but its state topic, which holds the table definitions, is empty or gone; " +
+			"set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start from the present")
+	case move != nil && move.To != nil:
+		c.options.Log.Info("adopting the offset in Connect's offsets topic", "position", move.To.Position.String())
+		found, err = adopt(ctx, source, state)
+	case recovery:
+		return nil, errors.New("snapshot.mode=recovery rebuilds the table definitions for a stored offset, and this connector has none; use snapshot.mode=no_data for a first start")
+	default:
+		found, err = begin(ctx, source, state)
+	}
+	if err = c.awaitServer(err); err != nil {
+		return nil, err
+	}
+	found.lost = state.Lost
+	return found, nil
+}
+
+// awaitServer has a server that is behind tried again, for a while.
+func (c *Connector) awaitServer(err error) error {
+	if !errors.Is(err, errBehind) {
+		c.behindSince = time.Time{}
+		return err
+	}
+	if c.behindSince.IsZero() {
+		c.behindSince = time.Now()
+	}
+	if time.Since(c.behindSince) < patience {
+		return Retry(fmt.Errorf("%w; waiting up to %v for it to catch up", err, patience))
+	}
+	return fmt.Errorf("%w; point the connector at a server that has them, or %s", err, startAfresh)
+}
+
+// begin starts at the present.
+func begin(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	position, err := source.end()
+	if err != nil {
+		return nil, err
+	}
+	catalog, announcements, err := source.catalogAt(ctx, position)
+	if err != nil {
+		return nil, err
+	}
+	return &start{
+		checkpoint:    offsets.Checkpoint{Position: position, Seconds: time.Now().Unix()},
+		history:       replaceHistory(state, catalog, position),
+		announcements: announcements,
+	}, nil
+}
+
+// resume goes on from the stored checkpoint.
+func resume(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	checkpoint := *state.Checkpoint
+	position, err := source.locate(ctx, checkpoint.Position, state.Published)
+	if err != nil {
+		return nil, err
+	}
+	checkpoint.Position = position
+	return &start{checkpoint: checkpoint, history: loadHistory(state, source.server.FoldsNames)}, nil
+}
+
+// adopt goes on from an offset that someone else wrote.
+func adopt(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	checkpoint := *state.Move.To
+	checkpoint.Position.Server = source.server.UUID
+	position, err := source.locate(ctx, checkpoint.Position, nil)
+	if err != nil {
+		return nil, err
+	}
+	checkpoint.Position = position
+	if state.Checkpoint != nil {
+		checkpoint.Diverged = state.Checkpoint.Diverged
+	}
+	history, err := historyAt(ctx, source, state, position)
+	return &start{checkpoint: checkpoint, history: history}, err
+}
+
+// historyAt prefers the stored definitions, wound back or forward, to those that the server has today.
+func historyAt(ctx context.Context, source *source, state *offsets.State, position offsets.Position) (*history, error) {
+	if stored := state.Checkpoint; stored != nil && position.Reached(stored.History.Since) {
+		if stored.Position.Reached(position) {
+			return rewindHistory(state, source.server.FoldsNames, position), nil
+		}
+		from, err := source.locate(ctx, stored.Position, nil)
+		if IsRetry(err) {
+			return nil, err
+		}
+		if err == nil && position.Reached(from) {
+			history := loadHistory(state, source.server.FoldsNames)
+			return history, source.scanDDL(ctx, from, position, history.replay)
+		}
+	}
+	catalog, _, err := source.catalogAt(ctx, position)
+	if err != nil {
+		return nil, err
+	}
+	return replaceHistory(state, catalog, position), nil
+}

@@ -1,0 +1,111 @@
+package connector
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/binlog/rowimage"
+	"github.com/binwire/binwire/schemas"
+)
+
+// segment is one rows event, still undecoded, or one change that has no rows.
+type segment struct {
+	op      envelope.Op
+	source  envelope.Source
+	table   *schemas.Table
+	decoder *rowimage.Decoder
+	images  []byte
+	// rows counts the event's rows, of which the first skip have been delivered before.
+	rows, skip int
+	// ordinal is the number of the first row among the transaction's rows in this table.
+	ordinal int64
+	schema  *schemas.SchemaChange
+}
+
+// segmentSize is about what a segment takes beside its images.
+const segmentSize = 192
+
+// unit is the work of one call to Prepare: segments of as many transactions as fit, which own their bytes.
+type unit struct {
+	segments []segment
+	bytes    []byte
+}
+
+var units = sync.Pool{New: func() any { return new(unit) }}
+
+func (u *unit) add(s *segment) {
+	u.segments = append(u.segments, *s)
+	added := &u.segments[len(u.segments)-1]
+	added.images, added.source.Transaction = u.keep(s.images), u.keep(s.source.Transaction)
+}
+
+// keep copies bytes. Those kept earlier stay valid if the buffer has to move.
+func (u *unit) keep(bytes []byte) []byte {
+	u.bytes = append(u.bytes, bytes...)
+	return u.bytes[len(u.bytes)-len(bytes):]
+}
+
+func (u *unit) size() int { return len(u.bytes) + len(u.segments)*segmentSize }
+
+func (u *unit) recycle() {
+	if cap(u.bytes) <= 2*unitSize {
+		clear(u.segments)
+		u.segments, u.bytes = u.segments[:0], u.bytes[:0]
+		units.Put(u)
+	}
+}
+
+// rowReader decodes units into changes. Each worker has one.
+type rowReader struct {
+	unit          *unit
+	change        envelope.Change
+	before, after []schemas.Value
+	scratch       []byte
+	// err is why the changes ended early, unless their receiver ended them.
+	err error
+}
+
+// changes is an iter.Seq over the reader's unit. Afterwards, change is the last that it came to.
+func (r *rowReader) changes(yield func(*envelope.Change) bool) {
+	for i := range r.unit.segments {
+		s := &r.unit.segments[i]
+		r.change = envelope.Change{Op: s.op, Table: s.table, Schema: s.schema, Source: &s.source, Ordinal: s.ordinal}
+		if s.decoder == nil && !yield(&r.change) || s.decoder != nil && !r.rows(s, yield) {
+			return
+		}
+	}
+}
+
+func (r *rowReader) rows(s *segment, yield func(*envelope.Change) bool) bool {
+	columns := len(s.table.Columns)
+	if s.op != envelope.OpCreate {
+		r.before = slices.Grow(r.before[:0], columns)[:columns]
+		r.change.Before = r.before
+	}
+	if s.op != envelope.OpDelete {
+		r.after = slices.Grow(r.after[:0], columns)[:columns]
+		r.change.After = r.after
+	}
+	images := s.images
+	for row := range s.rows {
+		var err error
+		r.scratch = r.scratch[:0]
+		if r.change.Before != nil {
+			images, err = s.decoder.Decode(images, r.change.Before, &r.scratch)
+		}
+		if r.change.After != nil && err == nil {
+			images, err = s.decoder.Decode(images, r.change.After, &r.scratch)
+		}
+		if err != nil {
+			r.err = fmt.Errorf("row %d of %s at %s:%d: %w", row, s.table.ID, s.source.File, s.source.Pos, err)
+			return false
+		}
+		r.change.Row, r.change.Ordinal = row, s.ordinal+int64(row)
+		if row >= s.skip && !yield(&r.change) {
+			return false
+		}
+	}
+	return true
+}
