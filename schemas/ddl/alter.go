@@ -137,8 +137,11 @@ func (c *indexChange) apply(e *edit) error {
 	// Debezium describes the table only when the index might become its key.
 	mayBeKey := len(e.catalog.Table(id).Key) == 0 && len(c.alter.indexes) > 0 &&
 		uniqueOver(c.alter.indexes[0].Index, func(string) bool { return true })
+	if mayBeKey && e.catalog.Captured != nil && !e.catalog.Captured(e.catalog.fold(id)) {
+		mayBeKey, table.Key = false, nil
+	}
 	e.putTable(id, *table)
-	if mayBeKey && (e.catalog.Captured == nil || e.catalog.Captured(e.catalog.fold(id))) {
+	if mayBeKey {
 		e.describe("ALTER", c.wording, id)
 	} else {
 		e.announce()

@@ -12,8 +12,8 @@ import (
 
 // Catalog holds the definitions of a server's databases and tables at one point of its binlog.
 type Catalog struct {
-	// Captured is the table filter; nil accepts every table. It decides only which of two
-	// schema-change records a CREATE UNIQUE INDEX gets.
+	// Captured is the table filter; nil accepts every table. It matters only to CREATE UNIQUE INDEX,
+	// which Debezium neither describes nor takes for the key if the table is not captured.
 	Captured func(schemas.TableID) bool
 
 	foldNames bool

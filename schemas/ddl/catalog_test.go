@@ -51,6 +51,17 @@ func TestKeys(t *testing.T) {
 	}
 }
 
+func TestCreateUniqueIndexKeysOnlyCapturedTables(t *testing.T) {
+	for captured, want := range map[bool]string{true: "[a]", false: "[]"} {
+		c := shop("CREATE TABLE t (a INT NOT NULL)")
+		c.Captured = func(schemas.TableID) bool { return captured }
+		run(c, "CREATE UNIQUE INDEX u ON t (a)")
+		if got := fmt.Sprint(c.Table(inShop("t")).Key); got != want {
+			t.Errorf("captured = %t: key = %s, want %s", captured, got, want)
+		}
+	}
+}
+
 func TestDefaults(t *testing.T) {
 	for column, want := range map[string]string{
 		`INT DEFAULT - 3`:                 "number -3",
