@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 )
 
 const sourceForm = "mysql://user[:password]@host[:port]/db[.table]"
@@ -45,6 +46,8 @@ func parseSource(text string) (source, error) {
 		err = errors.New("it names no database")
 	case hasTable && s.table == "":
 		err = errors.New("it names no table after the dot")
+	case strings.ContainsFunc(s.database+s.table, func(r rune) bool { return r >= utf8.RuneError }):
+		err = errors.New("a name is not UTF-8, or holds a character such as an emoji, which MySQL does not allow there")
 	default:
 		return s, nil
 	}

@@ -26,6 +26,7 @@ func TestMalformedSourcesKeepThePassword(t *testing.T) {
 		"mysql://u:hunter2@/shop":         "no host",
 		"mysql://u:hunter2@db":            "no database",
 		"mysql://u:hunter2@db/shop.":      "no table",
+		"mysql://u:hunter2@db/shop.🌵":     "emoji",
 		"mysql://u:hunter2@db:port/shop":  "port is a number",
 		"mysql://u:hunter2%@db/shop":      "%25",
 		"mysql://u:hunter2#@db/shop":      "%23",

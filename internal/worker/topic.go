@@ -2,9 +2,7 @@ package worker
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 
@@ -13,9 +11,6 @@ import (
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/kafka"
 )
-
-// usualReplicas is the replication factor when none is set and there are enough brokers.
-const usualReplicas = 3
 
 // topic is one of Connect's compacted topics, seen as a map from key to value.
 type topic struct {
@@ -33,7 +28,14 @@ type topic struct {
 
 // openTopic creates the topic that property names if it is missing, and refuses one that would forget.
 func openTopic(ctx context.Context, client *kafka.Client, property string, settings config.StorageTopic) (*topic, error) {
-	shape, err := ensureTopic(ctx, client, settings)
+	var shape kafka.Topic
+	err := withReplicas(settings.ReplicationFactor, func(replicas int) (err error) {
+		shape, err = client.EnsureTopic(ctx, kafka.TopicSpec{
+			Name: settings.Name, Partitions: settings.Partitions, ReplicationFactor: replicas,
+			Configs: map[string]string{"cleanup.policy": "compact"},
+		})
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", property, err)
 	}
@@ -45,25 +47,6 @@ func openTopic(ctx context.Context, client *kafka.Client, property string, setti
 		client: client, name: settings.Name, shape: shape,
 		turn: semaphore.NewWeighted(1), values: map[string][]byte{}, next: map[kafka.TopicPartition]int64{},
 	}, nil
-}
-
-func ensureTopic(ctx context.Context, client *kafka.Client, settings config.StorageTopic) (kafka.Topic, error) {
-	spec := kafka.TopicSpec{
-		Name: settings.Name, Partitions: settings.Partitions, ReplicationFactor: cmp.Or(settings.ReplicationFactor, usualReplicas),
-		Configs: map[string]string{"cleanup.policy": "compact"},
-	}
-	for ; ; spec.ReplicationFactor-- {
-		shape, err := client.EnsureTopic(ctx, spec)
-		if settings.ReplicationFactor != 0 || spec.ReplicationFactor == 1 || !tooFewBrokers(err) {
-			return shape, err
-		}
-	}
-}
-
-// tooFewBrokers reports whether err holds the protocol's error code of that meaning.
-func tooFewBrokers(err error) bool {
-	var code interface{ Title() string }
-	return errors.As(err, &code) && code.Title() == "Invalid Replication Factor"
 }
 
 // read catches up with the topic's end, and returns the last value of each key. A read that is cut

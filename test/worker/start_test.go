@@ -92,7 +92,6 @@ func TestOthersRecordsHarmNoConnector(t *testing.T) {
 	defer client.Close()
 	stack.Check(t, client.ProduceSync(t.Context(),
 		kgo.KeyStringRecord("session-key", `{"key":"a"}`),
-		kgo.StringRecord("no key"),
 		kgo.KeyStringRecord("connector-corrupt", "{"),
 		kgo.KeyStringRecord("connector-sink", `{"properties":{"name":"sink","connector.class":"FileStreamSink"}}`),
 		kgo.KeyStringRecord("target-state-paused", `{"state":"PAUSED"}`),

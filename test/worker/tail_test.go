@@ -92,7 +92,6 @@ func TestTailRefusals(t *testing.T) {
 	at := "@" + db.Addr()
 	wantFailure(t, []string{"tail", "mysql://root" + at + "/unknown"}, `no database "unknown"`)
 	wantFailure(t, []string{"tail", "mysql://root" + at + "/known.it_m"}, `no table "it_m"`)
-	wantFailure(t, []string{"tail", "mysql://root" + at + "/known.%F0%9F%8C%B5"}, "no table")
 	output := wantFailure(t, []string{"tail", "mysql://root:hunter2" + at + "/known"}, "password") +
 		wantFailure(t, []string{"mysql://root:hunter2" + at + "/known"}, "unknown command")
 	if strings.Contains(output, "hunter2") {
