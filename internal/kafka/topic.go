@@ -25,10 +25,13 @@ const (
 	maxTopicName = 249
 )
 
+const usualReplicas = 3
+
 // TopicSpec describes a topic to create.
 type TopicSpec struct {
 	Name string
-	// Partitions and ReplicationFactor are -1 for the broker's default.
+	// Partitions and ReplicationFactor are -1 for the broker's default. A ReplicationFactor of 0
+	// means 3, or the number of brokers if there are fewer.
 	Partitions, ReplicationFactor int
 	// Configs are the topic's settings. Wishes are further ones, which are dropped if the broker refuses them.
 	Configs, Wishes map[string]string
@@ -112,6 +115,9 @@ func (o *topicOpening) attempt(ctx context.Context) (Topic, error) {
 		return Topic{}, err
 	}
 	if errors.Is(view.topics[name].err, ErrNoTopic) && o.mustCreate() {
+		if o.spec.ReplicationFactor == 0 {
+			o.spec.ReplicationFactor = min(usualReplicas, view.brokers)
+		}
 		if err := o.create(ctx, view.controller); err != nil {
 			return Topic{}, err
 		}
