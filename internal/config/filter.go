@@ -28,16 +28,16 @@ type selection struct {
 	include  bool
 }
 
-// Database reports whether db passes the database lists.
+// Database reports whether db passes table.ignore.builtin and the database lists.
 func (f *Filter) Database(db string) bool {
+	if !f.captureBuiltin && slices.Contains(builtinDatabases, strings.ToLower(db)) {
+		return false
+	}
 	return f.selects(&f.databases, db)
 }
 
 // Table reports whether a table's rows are captured.
 func (f *Filter) Table(db, table string) bool {
-	if !f.captureBuiltin && slices.Contains(builtinDatabases, strings.ToLower(db)) {
-		return false
-	}
 	return f.Database(db) && f.selects(&f.tables, db+"."+table)
 }
 
