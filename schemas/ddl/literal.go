@@ -77,8 +77,9 @@ func (p *parser) stringLiteral() literal {
 		if p.token.kind == tokenBits {
 			value.kind = schemas.DefaultBits
 		}
+		// Debezium cuts off the last character as if it were a quote, even in 0x1F and 0b101.
+		value.wording = p.display(p.token.text[2:max(2, len(p.token.text)-1)])
 		value.text = p.display(p.advance().digits())
-		value.wording = value.text
 		return value
 	}
 	if p.token.kind != tokenString {
