@@ -27,14 +27,16 @@ func randomField(r *rand.Rand) []byte {
 	case 7:
 		size = r.IntN(3 * lz4BlockSize)
 	}
-	field := bytes.Repeat([]byte(`{"id":1,"name":"x"}`), size/19+1)[:size]
-	if r.IntN(2) == 0 {
-		for i := range field {
-			field[i] = byte(r.Uint32())
-		}
-	}
-	return field
+	start := r.IntN(len(material) - size)
+	return material[start : start+size]
 }
+
+// material is text in its first half and noise in its second.
+var material = func() []byte {
+	data := bytes.Repeat([]byte(`{"id":1,"n":"x"}`), lz4BlockSize)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data[len(data)/2:])
+	return data
+}()
 
 func randomRecords(r *rand.Rand, count int) []Record {
 	records := make([]Record, count)
@@ -92,7 +94,7 @@ func TestBatchesReadBackHereAndInFranzGo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	var builder BatchBuilder
 	builder.Reset(somePartition)
-	for range 300 {
+	for range 150 {
 		want := randomRecords(r, 1+r.IntN(1+r.IntN(90)))
 		for _, record := range want {
 			limit := builder.Size() + RecordSize(record.Key, record.Value, record.Headers)

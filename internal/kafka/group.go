@@ -93,12 +93,13 @@ func (g *Group) Confirm(ctx context.Context) (generation int32, err error) {
 			if err == nil {
 				return current.generation, nil
 			}
+			// Run decides what a refusal means: once it has rejoined, this seat is fenced by our own new one.
+			if !mustRejoin(err) && !displaced(err) {
+				return 0, g.named(err)
+			}
 			select {
 			case g.doubt <- struct{}{}:
 			default:
-			}
-			if !mustRejoin(err) {
-				return 0, g.named(err)
 			}
 		}
 		select {

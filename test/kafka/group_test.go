@@ -10,8 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/test/stack"
@@ -155,6 +157,28 @@ func TestAMemberThatWasCutOffLosesItsAssignmentAndRejoins(t *testing.T) {
 	if after := stack.Must(m.Confirm(s.ctx))(t); after <= before || m.lossCount() == 0 {
 		t.Errorf("generation %d after %d, with %d losses", after, before, m.lossCount())
 	}
+}
+
+func TestConfirmIsNotFencedByItsOwnMembersRejoining(t *testing.T) {
+	t.Parallel()
+	s := connect(t, broker.Addr())
+	m := join(s, "a", forever)
+	ctx, stop := context.WithCancel(s.ctx)
+	var confirmers errgroup.Group
+	for range 4 {
+		confirmers.Go(func() (err error) {
+			for err == nil {
+				_, err = m.Confirm(ctx)
+			}
+			return err
+		})
+	}
+	for range 20 {
+		stack.Must(m.Confirm(s.ctx))(t)
+		stack.Must(admin.LeaveGroup(s.ctx, kadm.LeaveGroup(nameOf(t)).InstanceIDs("a")))(t)
+	}
+	stop()
+	checkError(t, confirmers.Wait(), context.Canceled)
 }
 
 func TestAGroupOfAnotherKindIsRefused(t *testing.T) {
