@@ -59,8 +59,8 @@ func (e *Encoder) Tick() {
 // Encode passes a change's records to emit, in order, and returns emit's first error.
 // It emits nothing for a change that cannot be published.
 //
-// A delete is followed by its tombstone. An update of the key becomes a delete, its tombstone
-// and a create; Debezium applies skipped.operations to each of these, as well as to the update.
+// A delete is followed by its tombstone. An update of the key becomes a delete, its
+// tombstone and a create, which skipped.operations treats together, as the update they are.
 func (e *Encoder) Encode(c *Change, emit func(*Record) error) error {
 	e.begin(c)
 	if c.Op == OpSchema {

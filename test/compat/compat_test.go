@@ -33,14 +33,17 @@ func TestSameRecordsAsDebezium(t *testing.T) {
 	stack.Check(t, awaitStreams(variants))
 	runOnBothServers(t, scripts, func(s script) string { return s.stream })
 
-	var drained errgroup.Group
+	// Stopping a connector flushes the partitions that lag behind its marker's.
+	var stopped errgroup.Group
 	for _, v := range variants {
-		drained.Go(func() error { return drain(debezium, v.prefix, routed+v.markerTopic()) })
-		drained.Go(func() error { return drain(binwire, v.prefix, v.markerTopic()) })
+		for worker, route := range map[*stack.Worker]string{debezium: routed, binwire: ""} {
+			if err := awaitMarker(worker, v.prefix, route+v.markerTopic()); err != nil {
+				t.Error(err)
+			}
+			stopped.Go(func() error { return worker.StopConnector(v.prefix) })
+		}
 	}
-	if err := drained.Wait(); err != nil {
-		t.Error(err)
-	}
+	stack.Check(t, stopped.Wait())
 	for _, v := range variants {
 		t.Run(v.prefix, func(t *testing.T) {
 			compareTopics(t, readTopics(t, routed, v.prefix), readTopics(t, "", v.prefix))
@@ -105,9 +108,8 @@ func awaitStreams(variants []variant) error {
 	})
 }
 
-// drain waits for a connector's last record, and then stops it, which flushes its other partitions.
-func drain(worker *stack.Worker, connector, markerTopic string) error {
-	if err := stack.Eventually(func() error {
+func awaitMarker(worker *stack.Worker, connector, markerTopic string) error {
+	return stack.Eventually(func() error {
 		if err := healthy(worker, connector); err != nil {
 			return err
 		}
@@ -116,10 +118,7 @@ func drain(worker *stack.Worker, connector, markerTopic string) error {
 			return fmt.Errorf("%s is empty", markerTopic)
 		}
 		return err
-	}); err != nil {
-		return err
-	}
-	return worker.StopConnector(connector)
+	})
 }
 
 func healthy(worker *stack.Worker, connector string) error {
