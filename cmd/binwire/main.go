@@ -5,15 +5,19 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/binwire/binwire/internal/cli"
 )
 
-// version is stamped at build time, with -ldflags "-X main.version=...".
-var version = "dev"
+// version is what go build stamps from the checkout, unless -ldflags "-X main.version=..." sets it.
+var version string
 
 func main() {
+	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = build.Main.Version
+	}
 	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal drains. Once it is released, a second one ends the process at once.
 	context.AfterFunc(ctx, release)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // MySQLConnector is the class of the only connector.
@@ -170,8 +171,8 @@ func (c *connectorDraft) checkOffsetsTopic(value string) error {
 }
 
 func connectorName(value string) (string, error) {
-	if strings.ContainsFunc(value, unicode.IsControl) {
-		return "", errors.New("a name cannot hold control characters; remove them")
+	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+		return "", errors.New("a name is UTF-8 text without control characters; choose another")
 	}
 	return value, nil
 }

@@ -116,6 +116,7 @@ func TestConnectorRefusals(t *testing.T) {
 	const yet = "does not support"
 	for assignment, cause := range map[string]string{
 		"name=":                           "required",
+		"name=\xff":                       "UTF-8",
 		"name=a\nb":                       "control characters",
 		"topic.prefix= ":                  "required",
 		"topic.prefix=华为":                 "ASCII letters",

@@ -81,16 +81,11 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 		},
 	})
 	defer client.Close()
-	// The sink gives its state topic the replication factor of the offsets topic.
-	return withReplicas(w.settings.Offsets.ReplicationFactor, func(replicas int) error {
-		worker := *w.settings
-		worker.Offsets.ReplicationFactor = replicas
-		sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: &worker, Confirm: w.confirm, Log: log})
-		return connector.New(settings, guardedSink{sink, settings.Filter}, connector.Options{
-			Log:      log,
-			OnStatus: func(status connector.Status) { t.update(func() { t.status = status }) },
-		}).Run(ctx)
-	})
+	sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: w.settings, Confirm: w.confirm, Log: log})
+	return connector.New(settings, guardedSink{sink, settings.Filter}, connector.Options{
+		Log:      log,
+		OnStatus: func(status connector.Status) { t.update(func() { t.status = status }) },
+	}).Run(ctx)
 }
 
 func (t *task) update(change func()) {

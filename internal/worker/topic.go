@@ -28,13 +28,9 @@ type topic struct {
 
 // openTopic creates the topic that property names if it is missing, and refuses one that would forget.
 func openTopic(ctx context.Context, client *kafka.Client, property string, settings config.StorageTopic) (*topic, error) {
-	var shape kafka.Topic
-	err := withReplicas(settings.ReplicationFactor, func(replicas int) (err error) {
-		shape, err = client.EnsureTopic(ctx, kafka.TopicSpec{
-			Name: settings.Name, Partitions: settings.Partitions, ReplicationFactor: replicas,
-			Configs: map[string]string{"cleanup.policy": "compact"},
-		})
-		return err
+	shape, err := client.EnsureTopic(ctx, kafka.TopicSpec{
+		Name: settings.Name, Partitions: settings.Partitions, ReplicationFactor: settings.ReplicationFactor,
+		Configs: map[string]string{"cleanup.policy": "compact"},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", property, err)

@@ -158,7 +158,7 @@ func (w *Worker) setTrouble(cause error) {
 
 func logTrouble(log *slog.Logger, cause error) {
 	if cause == nil {
-		log.Info("Kafka answers again")
+		log.Info("no longer waiting for Kafka")
 	} else {
 		log.Warn("waiting for Kafka", "cause", cause)
 	}

@@ -1,8 +1,12 @@
 package worker_test
 
 import (
+	"context"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -27,6 +31,19 @@ func TestSecondWorkerStandsBy(t *testing.T) {
 	stack.Check(t, first.Start())
 	stack.Check(t, refusal(first.Delete("pair"), 409, second.Addr()))
 	stack.Check(t, second.Delete("pair"))
+}
+
+// Like a Java worker, the other member has Connect's protocol type and a protocol that is not ours.
+func TestGroupWithOtherWorkersIsRefused(t *testing.T) {
+	t.Parallel()
+	joined, join := context.WithTimeout(t.Context(), stack.Patience)
+	defer join()
+	other := stack.Must(broker.Client(kgo.ConsumerGroup("java"), kgo.GroupProtocol("connect"),
+		kgo.ConsumeTopics("java"), kgo.AllowAutoTopicCreation(), kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { join() })))(t)
+	defer other.Close()
+	<-joined.Done()
+	wantFailure(t, []string{"worker", workerFile(t, "java")}, "Java", "group.id")
 }
 
 func TestWithoutKafka(t *testing.T) {

@@ -4,6 +4,7 @@ package worker_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -22,6 +23,10 @@ var (
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
+		// The tests mostly wait, so more of them run at once than there are cores.
+		if err := flag.Set("test.parallel", "5"); err != nil {
+			return err
+		}
 		if _, err := stack.Binary(); err != nil {
 			return err
 		}
