@@ -22,8 +22,10 @@ const (
 // owner is a claim to the connector.
 type owner struct {
 	// Transactional says that the owner writes in transactions. The rest is then empty, since Kafka does the fencing.
-	Transactional bool     `json:"transactional,omitempty"`
-	Producer      identity `json:"producer"`
+	Transactional bool `json:"transactional,omitempty"`
+	// Switching says that the owner holds the transactional id too, and may have begun to use it.
+	Switching bool     `json:"switching,omitempty"`
+	Producer  identity `json:"producer"`
 	// Nonce tells a claim from a rival's with the same epoch, which the broker would take for a repeat of it.
 	Nonce   string  `json:"nonce,omitempty"`
 	Earlier []int64 `json:"earlier,omitempty"`
@@ -44,13 +46,13 @@ var errRival = connector.Retry(errors.New("another worker claimed the connector 
 // claim succeeds the last owner: it keeps the producer id and raises the epoch,
 // so each partition that the new producer writes, starting with the state's,
 // refuses the old one. It returns with the log read to its end.
-func claim(ctx context.Context, log *stateLog) (producer, owner, error) {
+func claim(ctx context.Context, log *stateLog, switching bool) (producer, owner, error) {
 	var previous owner
 	found, err := log.get(ownerKey, &previous)
 	if err != nil {
 		return nil, owner{}, err
 	}
-	mine := owner{Producer: identity{previous.Producer.ID, previous.Producer.Epoch + 1}, Nonce: rand.Text(), Earlier: previous.Earlier}
+	mine := owner{Switching: switching, Producer: identity{previous.Producer.ID, previous.Producer.Epoch + 1}, Nonce: rand.Text(), Earlier: previous.Earlier}
 	inherited := found && !previous.Transactional
 	if !inherited || previous.Producer.Epoch >= lastEpoch {
 		fresh, err := log.cluster.NewProducerID(ctx)

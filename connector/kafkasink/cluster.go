@@ -25,7 +25,6 @@ type cluster interface {
 }
 
 type producer interface {
-	Identity() kafka.Identity
 	// send takes the batches over.
 	send([]*kafka.Batch) receipt
 	Commit(context.Context) error

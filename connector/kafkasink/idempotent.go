@@ -25,8 +25,6 @@ type idempotent struct {
 	tails tails
 	// withheld is the updates that wait for the tails to be used up.
 	withheld offsets.Update
-	// switching says that transactions take over at the first checkpoint.
-	switching bool
 	// ending is set once a checkpoint is to be the last, and refuses what follows it.
 	ending error
 }
@@ -92,7 +90,7 @@ func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connect
 		d.withheld = update
 		return nil, d.distrust(d.tails.checkAhead(update.Checkpoint.Position))
 	}
-	if d.ending = d.topics.outdated(ctx); d.switching {
+	if d.ending = d.topics.outdated(ctx); d.sink.worker.ExactlyOnce {
 		d.ending = connector.Retry(errors.New("recovery is complete; switching to transactions"))
 	}
 	ending := d.ending

@@ -27,7 +27,7 @@ func (s *Sink) openIdempotent(ctx context.Context, log *stateLog) (connector.Del
 }
 
 func (s *Sink) recoverIdempotent(ctx context.Context, log *stateLog) (_ *idempotent, _ *offsets.State, err error) {
-	p, mine, err := claim(ctx, log)
+	p, mine, err := claim(ctx, log, s.worker.ExactlyOnce)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -91,11 +91,17 @@ func (s *Sink) open(ctx context.Context) (connector.Delivery, *offsets.State, er
 
 // readAsIdempotent reads the state without waiting for a transaction that an owner in the other mode left open.
 func (s *Sink) readAsIdempotent(ctx context.Context, log *stateLog) error {
-	if err := log.readToEnd(ctx, kafka.Uncommitted); err != nil || !log.anyTransactional {
+	if err := log.readToEnd(ctx, kafka.Uncommitted); err != nil {
 		return err
 	}
-	log.rewind()
-	if !log.lastTransactional {
+	var previous owner
+	if _, err := log.get(ownerKey, &previous); err != nil {
+		return err
+	}
+	if log.anyTransactional {
+		log.rewind()
+	}
+	if !previous.Transactional && !previous.Switching {
 		return log.readToEnd(ctx, kafka.Committed)
 	}
 	p, err := s.fenceTransactions(ctx, log)

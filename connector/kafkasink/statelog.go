@@ -44,8 +44,8 @@ type stateLog struct {
 	values map[string][]byte
 	// owners holds the claims that the last read met, in order.
 	owners []owner
-	// anyTransactional and lastTransactional describe the records that have been read.
-	anyTransactional, lastTransactional bool
+	// anyTransactional says that a record which has been read belongs to a transaction.
+	anyTransactional bool
 }
 
 func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
@@ -78,7 +78,7 @@ func (l *stateLog) rewind() {
 func (l *stateLog) readToEnd(ctx context.Context, isolation kafka.Isolation) error {
 	l.owners = nil
 	end, err := readToEnd(ctx, l.cluster, l.partition, l.next, isolation, func(record *kafka.Record) error {
-		l.anyTransactional, l.lastTransactional = l.anyTransactional || record.Transactional, record.Transactional
+		l.anyTransactional = l.anyTransactional || record.Transactional
 		key := string(record.Key)
 		if record.Value == nil {
 			delete(l.values, key)

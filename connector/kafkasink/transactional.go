@@ -3,6 +3,7 @@ package kafkasink
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -25,37 +26,31 @@ type transactional struct {
 	lastCommit atomic.Int64 // how long it took
 }
 
-// openTransactional hands over to the idempotent mode if that has left tails, so that transactions never meet them.
+// openTransactional first recovers as the last owner wrote. If that left tails, it stays in the
+// idempotent mode until they are used up, so that transactions never meet them.
 func (s *Sink) openTransactional(ctx context.Context, log *stateLog, p producer) (connector.Delivery, *offsets.State, error) {
 	var previous owner
-	found, err := log.get(ownerKey, &previous)
-	if err != nil {
+	if _, err := log.get(ownerKey, &previous); err != nil {
 		return nil, nil, err
 	}
-	if found && !previous.Transactional {
-		old, state, err := s.recoverIdempotent(ctx, log)
+	if previous.Transactional {
+		session, state, err := s.load(ctx, log, p)
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(old.tails) > 0 {
-			old.switching = true
-			return old, state, nil
-		}
-		old.Close()
-		old.producer = p
-		old.withFirstCheckpoint = append(old.withFirstCheckpoint, old.ends.erased()...)
-		return newTransactional(old.session), state, nil
+		return &transactional{session: session}, state, nil
 	}
-	session, state, err := s.load(ctx, log, p)
+	old, state, err := s.recoverIdempotent(ctx, log)
 	if err != nil {
 		return nil, nil, err
 	}
-	return newTransactional(session), state, nil
-}
-
-func newTransactional(s *session) *transactional {
-	s.withFirstCheckpoint = append(s.withFirstCheckpoint, offsets.NewEntry(ownerKey, owner{Transactional: true}))
-	return &transactional{session: s}
+	if len(old.tails) > 0 {
+		return old, state, nil
+	}
+	old.Close()
+	old.producer = p
+	old.withFirstCheckpoint = slices.Concat(old.withFirstCheckpoint, old.ends.erased(), []offsets.Entry{offsets.NewEntry(ownerKey, owner{Transactional: true})})
+	return &transactional{session: old.session}, state, nil
 }
 
 func (t *transactional) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
