@@ -1,0 +1,143 @@
+package capture_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/test/stack"
+)
+
+const (
+	plainTable = "CREATE TABLE t (id INT PRIMARY KEY)"
+	wideTable  = "CREATE TABLE t (id INT PRIMARY KEY, pad TEXT)"
+	// largeRows of fillLarge make twice what the connector holds of a transaction.
+	largeRows = 16000
+)
+
+var fillLarge = fmt.Sprintf("SET cte_max_recursion_depth=%[1]d; INSERT INTO t WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i<%[1]d) SELECT i, REPEAT('x',1000) FROM n", largeRows)
+
+func created(id int) string { return fmt.Sprintf(`c t {"id":%d}`, id) }
+
+func xa(name, statements, ending string) string {
+	return fmt.Sprintf("XA START %[1]s; %[2]s; XA END %[1]s; %[3]s", name, statements, strings.ReplaceAll(ending, "?", name))
+}
+
+func TestXARowsComeAtTheirCommit(t *testing.T) {
+	onBoth(t, plainTable+"; "+xa("'early'", "INSERT INTO t VALUES (1)", "XA PREPARE ?; FLUSH BINARY LOGS"), func(c *capture) {
+		c.catchUp()
+		c.follows(strings.Join([]string{
+			xa("'undone'", "INSERT INTO t VALUES (2)", "XA PREPARE ?; XA ROLLBACK ?"),
+			xa("'held','b',7", "INSERT INTO t VALUES (3)", "XA PREPARE ?; INSERT INTO t VALUES (4); XA COMMIT ?"),
+			xa("'quick'", "INSERT INTO t VALUES (5)", "XA COMMIT ? ONE PHASE"),
+			xa("'slow'", "INSERT INTO t VALUES (6)", "XA PREPARE ?; FLUSH BINARY LOGS"),
+		}, "; "), created(4), created(3), created(5))
+		if len(c.last.Prepared) != 1 {
+			c.t.Errorf("the checkpoint lists the prepared transactions %v", c.last.Prepared)
+		}
+		c.follows("XA COMMIT 'slow'; XA COMMIT 'early'; INSERT INTO t VALUES (7)", created(6), created(1), created(7))
+		if len(c.last.Prepared) != 0 {
+			c.t.Errorf("the checkpoint still lists %v", c.last.Prepared)
+		}
+	})
+}
+
+func TestLargeXATransactions(t *testing.T) {
+	c := newCapture(t, withGTIDs, wideTable, nil)
+	c.catchUp()
+	c.follows(xa("'undone'", fillLarge, "XA PREPARE ?; XA ROLLBACK ?"))
+	for _, ending := range []string{"XA PREPARE ?; XA COMMIT ?", "XA COMMIT ? ONE PHASE"} {
+		c.exec("TRUNCATE t; " + xa("'large'", fillLarge, ending))
+		c.catchUp()
+		c.deliveredInOrder(largeRows)
+	}
+}
+
+func TestRowsUndoneByASavepointAreNotPublished(t *testing.T) {
+	c := newCapture(t, withoutGTIDs, plainTable+"; CREATE TABLE trace (id INT) ENGINE=MyISAM", nil)
+	c.catchUp()
+	// The write to a table without transactions keeps the undone row in the binlog.
+	c.follows("BEGIN; INSERT INTO t VALUES (1); SAVEPOINT `Try`; INSERT INTO t VALUES (2); INSERT INTO trace VALUES (2); ROLLBACK TO try; INSERT INTO t VALUES (3); COMMIT",
+		`c trace {"id":2}`, created(1), created(3))
+}
+
+func TestAStopInsideALargeTransactionRepeatsNothing(t *testing.T) {
+	for name, script := range map[string]string{
+		"insert":         fillLarge,
+		"create, select": "SET sql_log_bin=0; " + fillLarge + "; SET sql_log_bin=1; CREATE TABLE copy SELECT * FROM t ORDER BY id",
+		"XA":             xa("'x'", fillLarge, "XA PREPARE ?; XA COMMIT ?"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, wideTable, func(c *capture) {
+				c.catchUp()
+				c.exec(script)
+				ctx, stop := context.WithCancel(c.t.Context())
+				defer stop()
+				c.afterCommit = func(update offsets.Update) {
+					if partial := update.Checkpoint.Partial; partial != nil && len(partial.Rows) > 0 {
+						stop()
+					}
+				}
+				if stack.Check(c.t, c.run(ctx)); ctx.Err() == nil {
+					c.t.Fatal("no checkpoint fell inside the transaction")
+				}
+				c.afterCommit = func(offsets.Update) {}
+				c.catchUp()
+				c.deliveredInOrder(largeRows)
+			})
+		})
+	}
+}
+
+func TestAnAtomicSinkGetsWholeTransactions(t *testing.T) {
+	c := newCapture(t, withGTIDs, wideTable, nil)
+	c.cadence.Atomic = true
+	c.afterCommit = func(update offsets.Update) {
+		if update.Checkpoint.Partial != nil {
+			t.Errorf("a checkpoint splits a transaction: %+v", update.Checkpoint.Partial)
+		}
+	}
+	c.catchUp()
+	c.exec(fillLarge)
+	c.catchUp()
+	c.deliveredInOrder(largeRows)
+}
+
+func TestAnEventOfSeveralPackets(t *testing.T) {
+	c := newCapture(t, withGTIDs, "CREATE TABLE t (id INT PRIMARY KEY, pad LONGTEXT)", nil)
+	c.catchUp()
+	c.follows("INSERT INTO t VALUES (1, REPEAT('ab', 9000000)), (2, '')", `c t {"id":1,"pad":"`+strings.Repeat("ab", 9000000)+`"}`, `c t {"id":2,"pad":""}`)
+}
+
+func TestTaggedGTIDs(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable, nil)
+	c.catchUp()
+	c.follows("SET gtid_next='AUTOMATIC:repair'; INSERT INTO t VALUES (1); SET gtid_next='AUTOMATIC'; INSERT INTO t VALUES (2)", created(1), created(2))
+	c.follows("INSERT INTO t VALUES (3)", created(3))
+}
+
+func TestARefusedRowLetsEarlierTransactionsThrough(t *testing.T) {
+	onBoth(t, "CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY)", func(c *capture) {
+		c.cadence.Interval = stack.Patience
+		c.catchUp()
+		c.exec("INSERT INTO t VALUES (1); INSERT INTO t VALUES (2), (18446744073709551615); INSERT INTO t VALUES (3)")
+		err := c.stops("c.t", "18446744073709551615", "bigint.unsigned.handling.mode")
+		c.delivered(created(1))
+		c.setOffset(err.Error())
+		c.catchUp()
+		c.delivered(created(3))
+	})
+}
+
+func TestTruncate(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable, nil)
+	c.catchUp()
+	c.follows("TRUNCATE t")
+	if c.catchUp(); c.status.Diverged["c.t"] == "" {
+		t.Errorf("after a restart, the diverged tables are %v", c.status.Diverged)
+	}
+	c.configure(stack.Config{"skipped.operations": "c"})
+	c.follows("INSERT INTO t VALUES (1); TRUNCATE t", "t t null")
+}
