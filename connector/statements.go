@@ -96,6 +96,9 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement) error {
 		a.out.hurry()
 	}
 	source := sourceOf(e, envelope.NoThread)
+	if t.begun {
+		source.Thread = t.thread
+	}
 	t.stamp(&source)
 	for _, id := range effect.Emptied {
 		if statement.Kind != ddl.Truncate || a.settings.Skipped.Truncate {
@@ -117,7 +120,7 @@ func (a *assembler) truncate(id schemas.TableID, source envelope.Source) (err er
 			return err
 		}
 	}
-	return a.out.add(&segment{op: envelope.OpTruncate, table: table, source: source})
+	return a.out.add(&segment{op: envelope.OpTruncate, table: table, source: source, row: a.lastRow})
 }
 
 // announce publishes the records by which a first start describes the server's tables.
@@ -137,7 +140,7 @@ func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i 
 		return nil
 	}
 	for i := range changes {
-		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i)}); err != nil {
+		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.lastRow}); err != nil {
 			return err
 		}
 	}

@@ -213,7 +213,7 @@ func (a *assembler) release(s *heldSegment) error {
 	if a.skips(s.op) {
 		return nil
 	}
-	t.delivering = true
+	t.delivering, a.lastRow = true, s.rows-1
 	return a.out.add(&s.segment)
 }
 

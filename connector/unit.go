@@ -22,6 +22,8 @@ type segment struct {
 	// ordinal is the number of the first row among the transaction's rows in this table.
 	ordinal int64
 	schema  *schemas.SchemaChange
+	// row is the source.row of a change that has no rows.
+	row int
 }
 
 // segmentSize is about what a segment takes beside its images.
@@ -71,7 +73,7 @@ type rowReader struct {
 func (r *rowReader) changes(yield func(*envelope.Change) bool) {
 	for i := range r.unit.segments {
 		s := &r.unit.segments[i]
-		r.change = envelope.Change{Op: s.op, Table: s.table, Schema: s.schema, Source: &s.source, Ordinal: s.ordinal}
+		r.change = envelope.Change{Op: s.op, Table: s.table, Schema: s.schema, Source: &s.source, Row: s.row, Ordinal: s.ordinal}
 		if s.decoder == nil && !yield(&r.change) || s.decoder != nil && !r.rows(s, yield) {
 			return
 		}
