@@ -101,8 +101,8 @@ func (c *Connector) Run(ctx context.Context) error {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil:
-			if !errors.Is(err, context.Canceled) {
-				c.options.Log.Warn("stopped without a last checkpoint; the next start goes on from the one before", "cause", err)
+			if errors.Is(err, errUndrained) {
+				c.options.Log.Warn("stopped without a last checkpoint", "cause", err)
 			}
 			return nil
 		case isRefusal && c.halt == nil:

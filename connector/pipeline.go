@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -42,7 +43,9 @@ type pipeline struct {
 	ctx      context.Context //nolint:containedctx // it is the pipeline's lifetime: it ends at the first failure
 	group    *errgroup.Group
 	delivery Delivery
-	budget   *semaphore.Weighted
+	// filter is asked, before anything is written, whether it has had to guess.
+	filter *config.Filter
+	budget *semaphore.Weighted
 
 	toPrepare, toWrite, toSettle chan *item
 	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
@@ -60,9 +63,9 @@ type refusal struct {
 
 func (r *refusal) Unwrap() error { return r.error }
 
-func startPipeline(ctx context.Context, delivery Delivery) *pipeline {
+func startPipeline(ctx context.Context, delivery Delivery, filter *config.Filter) *pipeline {
 	p := &pipeline{
-		delivery: delivery, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
+		delivery: delivery, filter: filter, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
 		toPrepare: make(chan *item, queueLength), toWrite: make(chan *item, queueLength), toSettle: make(chan *item, queueLength),
 	}
 	p.growth.Store(16 * growthScale) // until a unit has shown better
@@ -150,26 +153,24 @@ func (p *pipeline) prepare() error {
 func (p *pipeline) write() error {
 	defer close(p.toSettle)
 	for next := range p.toWrite {
-		if next.update != nil {
+		if next.update == nil {
+			select {
+			case <-next.prepared:
+			case <-p.ctx.Done():
+				return context.Cause(p.ctx)
+			}
+		}
+		switch next.err = cmp.Or(p.filter.Err(), next.err); {
+		case next.err != nil:
+		case next.update != nil:
 			next.pending, next.err = p.delivery.Commit(p.ctx, *next.update)
-		} else if err := p.writeUnit(next); err != nil {
+		default:
+			next.pending, next.err = next.batch.Write(p.ctx)
+		}
+		failed := next.err != nil
+		if err := p.put(p.toSettle, next); err != nil || failed {
 			return err
 		}
-		if err := p.put(p.toSettle, next); err != nil || next.err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pipeline) writeUnit(next *item) error {
-	select {
-	case <-next.prepared:
-	case <-p.ctx.Done():
-		return context.Cause(p.ctx)
-	}
-	if next.err == nil {
-		next.pending, next.err = next.batch.Write(p.ctx)
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/binwire/binwire/internal/binlog"
 )
 
+var errUndrained = fmt.Errorf("the sink did not take the last changes within %v", drainTimeout)
+
 // runSession is the one path of both start and recovery: fence, load, find the place, stream.
 func (c *Connector) runSession(ctx context.Context) error {
 	if ctx.Err() != nil {
@@ -35,9 +37,9 @@ func (c *Connector) runSession(ctx context.Context) error {
 	draining, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(drainTimeout, func() { cancel(fmt.Errorf("the sink did not answer within %v", drainTimeout)) })
+		time.AfterFunc(drainTimeout, func() { cancel(errUndrained) })
 	})()
-	pipe := startPipeline(draining, delivery)
+	pipe := startPipeline(draining, delivery, c.settings.Filter)
 	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
 	err = c.stream(ctx, s, start)
 	if failure := pipe.close(); failure != nil {

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// debeziumVersion is the release whose events these are. Consumers read it to tell formats apart.
-	debeziumVersion = "3.7.1.Final"
+	// DebeziumVersion is the release whose events these are. Consumers read it to tell formats apart.
+	DebeziumVersion = "3.7.1.Final"
 	connectorName   = "mysql"
 )
 
@@ -93,7 +93,7 @@ func sourceShape(prefix string, id schemas.TableID, hasTable bool) *shape {
 	snapshot := schemas.EnumSchema("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "false", "incremental")
 	snapshot.Optional, snapshot.Default = true, schemas.TextValue([]byte("false"))
 	return structOf("io.debezium.connector.mysql.Source", 1,
-		field{"version", text(debeziumVersion)},
+		field{"version", text(DebeziumVersion)},
 		field{"connector", text(connectorName)},
 		field{"name", text(prefix)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), sourceBank, millisSlot)},

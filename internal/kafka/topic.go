@@ -42,7 +42,7 @@ type TopicSpec struct {
 type Topic struct {
 	Partitions    int32
 	MaxBatchBytes int
-	// Compacted says whether cleanup.policy includes compact.
+	// Compacted says whether cleanup.policy is compact alone, so that no key's last value is ever deleted.
 	Compacted bool
 }
 
@@ -198,7 +198,7 @@ func (c *Client) readTopicSettings(ctx context.Context, broker, name string, par
 					return Topic{}, fmt.Errorf("read its %s: %w", sizeSetting, err)
 				}
 			case cleanupSetting:
-				topic.Compacted = strings.Contains(entry.ConfigValue, "compact")
+				topic.Compacted = strings.TrimSpace(entry.ConfigValue) == "compact"
 			}
 		}
 	}

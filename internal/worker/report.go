@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/kafka"
 )
-
-// pluginVersion is the Debezium whose connector binwire stands for.
-const pluginVersion = "3.7.1.Final"
 
 // maxTraceRunes keeps a status far below the size of a Kafka record.
 const maxTraceRunes = 16 << 10
@@ -77,7 +75,7 @@ func (w *Worker) describeRemoteLocked(c *Connector) {
 }
 
 func (w *Worker) instance(state State, trace string) Instance {
-	return Instance{State: state, Trace: fmt.Sprintf("%.*s", maxTraceRunes, trace), WorkerID: w.id, Version: pluginVersion}
+	return Instance{State: state, Trace: fmt.Sprintf("%.*s", maxTraceRunes, trace), WorkerID: w.id, Version: envelope.DebeziumVersion}
 }
 
 // report reads the status topic. The owner then writes whatever differs from the truth.

@@ -82,7 +82,7 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 	})
 	defer client.Close()
 	sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: w.settings, Confirm: w.confirm, Log: log})
-	return connector.New(settings, guardedSink{sink, settings.Filter}, connector.Options{
+	return connector.New(settings, sink, connector.Options{
 		Log:      log,
 		OnStatus: func(status connector.Status) { t.update(func() { t.status = status }) },
 	}).Run(ctx)
