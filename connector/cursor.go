@@ -55,11 +55,12 @@ func (c *cursor) rotate(e *binlog.Event) {
 }
 
 // checkFile compares a file's first event with the one that the file had when we were last in it.
+// GTIDs are no help here: a reset has them numbered from 1 again.
 func (c *cursor) checkFile(description *binlog.Event) error {
 	if description.File != c.at.File || description.Seconds == c.fileCreated {
 		return nil
 	}
-	if c.fileCreated != 0 && !c.at.ByGTID {
+	if c.fileCreated != 0 {
 		return fmt.Errorf("%s is not the file of that name in which the connector stopped, so the binlog has been reset or restored; %s", c.at.File, startAfresh)
 	}
 	c.fileCreated, c.moved = description.Seconds, true

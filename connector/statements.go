@@ -53,7 +53,7 @@ func (a *assembler) sql(e *binlog.Event, statement *ddl.Statement) error {
 			return err
 		}
 	}
-	if statement.Kind != ddl.Write && !(statement.StartsTransaction && t.defined) {
+	if applied := statement.StartsTransaction && t.defined; statement.Kind != ddl.Write && !applied {
 		if err := a.define(e, statement); err != nil {
 			return err
 		}

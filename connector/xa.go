@@ -102,13 +102,13 @@ func (a *assembler) commitFromBinlog(commit *binlog.Event, xid string, at offset
 	t.begun, t.xid, t.overflowed, t.savepoints = true, "", false, nil
 	whole := false
 	err := a.lookups.readPrepare(xid, at, commit, func(e *binlog.Event) (bool, error) {
-		switch {
-		case e.Type == binlog.XAPrepare:
+		switch e.Type {
+		case binlog.XAPrepare:
 			whole = true
 			return true, nil
-		case e.Type == binlog.Rotate || e.Type == binlog.FormatDescription:
+		case binlog.Rotate, binlog.FormatDescription:
 			return false, nil
-		case e.Type == binlog.Query:
+		case binlog.Query:
 			if statement, started := startsXA(e, xid); started {
 				t.thread, t.events = int64(statement.Thread), 1
 				return false, nil

@@ -227,7 +227,7 @@ func (p *fakeProducer) send(batches []*kafka.Batch) receipt {
 		w := p.wires[batch.TopicPartition]
 		if w == nil {
 			w = &wire{from: p, partition: batch.TopicPartition}
-			p.wires[w.partition], p.client.broker.wires = w, append(p.client.broker.wires, w)
+			p.wires[w.partition], p.client.wires = w, append(p.client.wires, w)
 		}
 		r := &request{records: copyRecords(batch), sequence: w.sent}
 		if requests = append(requests, r); p.failure == nil {

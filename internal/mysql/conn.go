@@ -3,7 +3,6 @@
 package mysql
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
@@ -21,9 +20,11 @@ import (
 )
 
 const (
-	// Silence is how long the server may say nothing before the connection counts as lost.
-	Silence = 8 * time.Second
-	// lockWait is below Silence, so that a query held up by DDL is answered before we give up on the server.
+	// silence is how long the server may say nothing, at login or in the stream, before the connection counts as lost.
+	silence = 8 * time.Second
+	// queryTime is the same for a query, which may have to wait for a disk.
+	queryTime = time.Minute
+	// lockWait bounds the time for which a query that DDL holds up also holds up the queries behind it.
 	lockWait = 5 * time.Second
 )
 
@@ -38,7 +39,7 @@ type Conn struct {
 // Dial connects and logs in. The connection is closed when ctx ends.
 func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	c := &Conn{settings: settings}
-	raw, err := (&net.Dialer{Timeout: min(settings.ConnectTimeout, Silence)}).DialContext(ctx, "tcp", c.Address())
+	raw, err := (&net.Dialer{Timeout: min(settings.ConnectTimeout, silence)}).DialContext(ctx, "tcp", c.Address())
 	if err != nil {
 		return nil, &lostError{fmt.Errorf("cannot reach MySQL at %s: %w; check database.hostname and database.port, and that the server is up", c.Address(), err)}
 	}
@@ -85,6 +86,8 @@ func (c *Conn) Address() string {
 
 // Query runs one statement and returns its rows as text. NULL is the empty string.
 func (c *Conn) Query(sql string) ([][]string, error) {
+	c.socket.raw.patience = queryTime
+	defer func() { c.socket.raw.patience = silence }()
 	result, err := c.client.Execute(sql)
 	if err != nil {
 		return nil, c.describe(err)
@@ -121,7 +124,7 @@ func (c *Conn) ReadOK() error {
 
 // Read reads the server's packets as raw bytes, after decryption.
 func (c *Conn) Read(p []byte) (int, error) {
-	n, err := c.client.Conn.Conn.Read(p)
+	n, err := c.client.Read(p)
 	return n, c.describe(err)
 }
 
@@ -141,32 +144,4 @@ func (c *Conn) PacketError(packet []byte) error {
 func (c *Conn) Close() {
 	c.unwatch()
 	_ = c.socket.Close() // nothing is waiting to be written
-}
-
-// socket bounds every wait by Silence, and reads in large pieces: TLS alone would ask for one record at a time.
-type socket struct {
-	net.Conn
-	buffer *bufio.Reader
-}
-
-func newSocket(raw net.Conn) *socket {
-	return &socket{raw, bufio.NewReaderSize(impatient{raw}, 128<<10)}
-}
-
-func (s *socket) Read(p []byte) (int, error) { return s.buffer.Read(p) }
-
-type impatient struct{ conn net.Conn }
-
-func (i impatient) Read(p []byte) (int, error) {
-	if err := i.conn.SetDeadline(time.Now().Add(Silence)); err != nil {
-		return 0, err
-	}
-	return i.conn.Read(p)
-}
-
-func (s *socket) Write(p []byte) (int, error) {
-	if err := s.SetWriteDeadline(time.Now().Add(Silence)); err != nil {
-		return 0, err
-	}
-	return s.Conn.Write(p)
 }

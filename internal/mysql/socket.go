@@ -1,0 +1,41 @@
+package mysql
+
+import (
+	"bufio"
+	"net"
+	"time"
+)
+
+// socket reads in large pieces, where TLS alone would ask for one record at a time.
+type socket struct {
+	net.Conn
+	raw    *impatient
+	buffer *bufio.Reader
+}
+
+func newSocket(conn net.Conn) *socket {
+	raw := &impatient{conn, silence}
+	return &socket{raw, raw, bufio.NewReaderSize(raw, 128<<10)}
+}
+
+func (s *socket) Read(p []byte) (int, error) { return s.buffer.Read(p) }
+
+// impatient bounds each wait for the server. Time that we spend elsewhere does not count.
+type impatient struct {
+	net.Conn
+	patience time.Duration
+}
+
+func (i *impatient) Read(p []byte) (int, error) {
+	if err := i.SetReadDeadline(time.Now().Add(i.patience)); err != nil {
+		return 0, err
+	}
+	return i.Conn.Read(p)
+}
+
+func (i *impatient) Write(p []byte) (int, error) {
+	if err := i.SetWriteDeadline(time.Now().Add(i.patience)); err != nil {
+		return 0, err
+	}
+	return i.Conn.Write(p)
+}
