@@ -10,7 +10,7 @@ type Definition struct {
 	// Charset is a database's default character set.
 	Charset string `json:"charset,omitempty"`
 	// DeclaredCharset is Charset as the DDL spelled it.
-	DeclaredCharset string `json:"declaredCharset,omitempty"`
+	DeclaredCharset string `json:"declared_charset,omitempty"`
 }
 
 // SchemaChange is the content of one record on the schema-change topic.

@@ -23,7 +23,7 @@ type Table struct {
 	Key     []string `json:"key,omitempty"`
 	Charset string   `json:"charset,omitempty"`
 	// DeclaredCharset is Charset as the DDL spelled it, such as UTF8 for utf8mb3.
-	DeclaredCharset string `json:"declaredCharset,omitempty"`
+	DeclaredCharset string `json:"declared_charset,omitempty"`
 	// Indexes leaves out those that the server adds for foreign keys by itself.
 	Indexes []Index `json:"indexes,omitempty"`
 	// Unknown says why the definition is not known. When it is set, only ID has meaning.
@@ -54,48 +54,28 @@ type Column struct {
 	// Charset is MySQL's name for the character set of a text, ENUM or SET column.
 	Charset string `json:"charset,omitempty"`
 	// Labels are the members of an ENUM or SET, in UTF-8, as SELECT returns them.
-	Labels   []string `json:"labels,omitempty"`
-	Nullable bool     `json:"nullable,omitempty"`
-	// Default is nil for no default, for DEFAULT NULL and for an expression.
-	Default  *Default    `json:"default,omitempty"`
+	Labels   []string    `json:"labels,omitempty"`
+	Nullable bool        `json:"nullable,omitempty"`
 	Declared Declaration `json:"declared,omitzero"`
 }
 
-// Declaration is a column in the words of its DDL, which the schema-change topic repeats.
-// It has no bearing on the column's values.
+// Declaration is a column in the words of its DDL, which the schema-change topic repeats,
+// and from which Debezium takes a schema's default.
 type Declaration struct {
 	// Type is in upper case, with its modifiers and without its length: INTEGER UNSIGNED.
 	Type string `json:"type,omitempty"`
 	// JDBCType is the java.sql.Types constant of Type.
-	JDBCType int    `json:"jdbcType,omitempty"`
+	JDBCType int    `json:"jdbc_type,omitempty"`
 	Length   *int   `json:"length,omitempty"`
 	Scale    *int   `json:"scale,omitempty"`
 	Charset  string `json:"charset,omitempty"`
 	// Labels keep their quotes and escapes.
 	Labels []string `json:"labels,omitempty"`
-	// Default keeps its escapes.
+	// Default keeps its escapes. It is nil for no default, for DEFAULT NULL and for an expression.
 	Default *string `json:"default,omitempty"`
 	// Automatic marks AUTO_INCREMENT and ON UPDATE CURRENT_TIMESTAMP.
 	Automatic bool `json:"automatic,omitempty"`
 }
-
-// Default is a column's literal default.
-type Default struct {
-	Kind DefaultKind `json:"kind"`
-	Text string      `json:"text,omitempty"`
-}
-
-// DefaultKind says how to read a Default's Text.
-type DefaultKind string
-
-// The kinds of default.
-const (
-	DefaultString DefaultKind = "string" // unquoted and unescaped, in UTF-8
-	DefaultNumber DefaultKind = "number" // as written, with its sign; TRUE is 1 and FALSE is 0
-	DefaultBits   DefaultKind = "bits"   // the digits of b'101' or 0b101
-	DefaultHex    DefaultKind = "hex"    // the digits of x'1F' or 0x1F
-	DefaultNow    DefaultKind = "now"    // CURRENT_TIMESTAMP or a synonym; no text
-)
 
 // Type is the type that the server stores a column as.
 type Type string

@@ -165,7 +165,7 @@ func (a *alterTable) applyDefaults(table *schemas.Table, slots []columnSlot) err
 		if at < 0 {
 			return errNoColumn(clause.column)
 		}
-		setDefault(&table.Columns[at], clause.value)
+		table.Columns[at].Declared.Default = clause.value.declared()
 	}
 	return nil
 }

@@ -62,27 +62,23 @@ func TestCreateUniqueIndexKeysOnlyCapturedTables(t *testing.T) {
 	}
 }
 
+// The wordings are Debezium's, flaws included; test/compat compares them with a running one.
 func TestDefaults(t *testing.T) {
 	for column, want := range map[string]string{
-		`INT DEFAULT - 3`:                 "number -3",
-		`DOUBLE DEFAULT +1.5E+3`:          "number +1.5E+3",
-		`BOOL DEFAULT false`:              "number 0",
-		`CHAR(9) DEFAULT 'a''\n\%\q' "é"`: "string a'\n\\%qé",
-		`CHAR(9) DEFAULT N'n'`:            "string n",
-		`CHAR(9) DEFAULT _latin1'é'`:      "string Ã©",
-		`CHAR(9) DEFAULT ''`:              "string ",
-		"BINARY(1) DEFAULT '\xff'":        "hex ff",
-		`BINARY(2) DEFAULT 0x1F2`:         "hex 1F2",
-		`BIT(3) DEFAULT B'101'`:           "bits 101",
-		`BIT(3) DEFAULT 0b101`:            "bits 101",
-		`DATE DEFAULT DATE '2020-01-02'`:  "string 2020-01-02",
-		`DATETIME DEFAULT LOCALTIME()`:    "now ",
-		`DATETIME DEFAULT (NOW())`:        "none",
-		`INT DEFAULT NULL`:                "none",
+		`INT DEFAULT - 3`:              "-3",
+		`DOUBLE DEFAULT +1.5E+3`:       "+1.5E+3",
+		`BOOL DEFAULT false`:           "false",
+		`CHAR(9) DEFAULT 'a''b'`:       "a''b",
+		`CHAR(9) DEFAULT ''`:           "",
+		`BINARY(2) DEFAULT 0x1F2`:      "1F",
+		`BIT(3) DEFAULT B'101'`:        "101",
+		`DATETIME DEFAULT LOCALTIME()`: "1970-01-01 00:00:00",
+		`DATETIME DEFAULT (NOW())`:     "none",
+		`INT DEFAULT NULL`:             "none",
 	} {
 		got := "none"
-		if d := shop("CREATE TABLE t (a " + column + ")").Table(inShop("t")).Columns[0].Default; d != nil {
-			got = string(d.Kind) + " " + d.Text
+		if d := shop("CREATE TABLE t (a " + column + ")").Table(inShop("t")).Columns[0].Declared.Default; d != nil {
+			got = *d
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", column, got, want)
@@ -96,7 +92,7 @@ func TestSessionSettings(t *testing.T) {
 	c := shop()
 	c.Apply(Parse(q))
 	columns := c.Table(inShop("t")).Columns
-	if got := fmt.Sprintln(columns[0].Name, columns[0].Labels, columns[1].Type, *columns[2].Default); got != "größe [in\\ €] float {hex e9}\n" {
+	if got := fmt.Sprintln(columns[0].Name, columns[0].Labels, columns[1].Type, *columns[2].Declared.Default); got != "größe [in\\ €] float é\n" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -173,11 +169,11 @@ func TestEmptied(t *testing.T) {
 // TestStoredFormat pins the JSON that users' state topics hold.
 func TestStoredFormat(t *testing.T) {
 	const want = `[{"id":{"database":"shop","name":"t"},"table":{"id":{"database":"shop","name":"t"},"columns":[` +
-		`{"name":"a","type":"int","unsigned":true,"declared":{"type":"INTEGER UNSIGNED","jdbcType":4,"automatic":true}},` +
-		`{"name":"b","type":"decimal","length":4,"scale":1,"nullable":true,"declared":{"type":"DEC","jdbcType":3,"length":4,"scale":1}},` +
-		`{"name":"c","type":"enum","charset":"utf8mb3","labels":["x"],"nullable":true,"default":{"kind":"string","text":"x"},` +
-		`"declared":{"type":"ENUM","jdbcType":1,"length":1,"charset":"utf8","labels":["'x'"],"default":"x"}}],` +
-		`"key":["a"],"charset":"utf8mb3","declaredCharset":"utf8","indexes":[{"name":"PRIMARY","columns":["a"],"unique":true}]}}]`
+		`{"name":"a","type":"int","unsigned":true,"declared":{"type":"INTEGER UNSIGNED","jdbc_type":4,"automatic":true}},` +
+		`{"name":"b","type":"decimal","length":4,"scale":1,"nullable":true,"declared":{"type":"DEC","jdbc_type":3,"length":4,"scale":1}},` +
+		`{"name":"c","type":"enum","charset":"utf8mb3","labels":["x"],"nullable":true,` +
+		`"declared":{"type":"ENUM","jdbc_type":1,"length":1,"charset":"utf8","labels":["'x'"],"default":"x"}}],` +
+		`"key":["a"],"charset":"utf8mb3","declared_charset":"utf8","indexes":[{"name":"PRIMARY","columns":["a"],"unique":true}]}}]`
 	effect := run(shop(), "CREATE TABLE t (a INTEGER UNSIGNED AUTO_INCREMENT KEY, b DEC(4,1), c ENUM('x') DEFAULT 'x') CHARSET utf8")
 	if diff := cmp.Diff(want, toJSON(t, effect.Definitions)); diff != "" {
 		t.Error(diff)

@@ -101,9 +101,9 @@ func (c *columnSpec) implyTimestampDefaults(first bool) {
 		return
 	}
 	const zero = "0000-00-00 00:00:00"
-	c.defaultValue = literal{kind: schemas.DefaultString, text: zero, charset: utf8mb4, wording: zero}
+	c.defaultValue = literal{kind: otherLiteral, wording: zero}
 	if first && !c.Declared.Automatic {
-		c.defaultValue, c.Declared.Automatic = literal{kind: schemas.DefaultNow, wording: nowWording}, true
+		c.defaultValue, c.Declared.Automatic = literal{kind: otherLiteral, wording: nowWording}, true
 	}
 }
 
@@ -133,7 +133,7 @@ func (c columnSpec) resolve(inherited, forced charset) (schemas.Column, error) {
 		}
 		column.Labels = append(column.Labels, text)
 	}
-	setDefault(&column, c.defaultValue)
+	column.Declared.Default = c.defaultValue.declared()
 	return column, nil
 }
 
@@ -161,7 +161,7 @@ func setCharset(column *schemas.Column, c charset) {
 // resolveLabel returns a member of an ENUM or SET as SELECT would.
 func resolveLabel(label literal, columnCharset string) (string, error) {
 	from := label.charset
-	if label.kind != schemas.DefaultString || columnCharset == binary {
+	if label.kind != quotedLiteral || columnCharset == binary {
 		from = columnCharset
 	}
 	text, decoded := decodeText(label.bytes(), from)
