@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	connector  = "shop"
-	partitions = 3
-
+	connector   = "shop"
 	exactlyOnce = "exactly.once.source.support=enabled"
 )
 
-var brokerConfig = stack.KafkaConfig{Properties: []string{fmt.Sprint("num.partitions=", partitions)}}
+var (
+	brokerConfig   = stack.KafkaConfig{Properties: []string{"num.partitions=3"}}
+	withoutSchemas = []string{"key.converter.schemas.enable=false", "value.converter.schemas.enable=false"}
+)
 
 // sharedBroker serves every test that does it no harm.
 var sharedBroker *stack.Kafka
@@ -42,6 +43,7 @@ type setup struct {
 // pipeline is one test's MySQL server and worker, and the broker that it publishes to.
 type pipeline struct {
 	t      *testing.T
+	setup  setup
 	db     *stack.MySQL
 	broker *stack.Kafka
 	worker *stack.Worker
@@ -54,7 +56,7 @@ var lastPrefix atomic.Uint32
 
 func newPipeline(t *testing.T, s setup) *pipeline {
 	t.Helper()
-	p := &pipeline{t: t, broker: sharedBroker, prefix: fmt.Sprint("test", lastPrefix.Add(1))}
+	p := &pipeline{t: t, setup: s, broker: sharedBroker, prefix: fmt.Sprint("test", lastPrefix.Add(1))}
 	if s.ownBroker {
 		p.broker = stack.Use(stack.StartKafka(brokerConfig))(t)
 	}
@@ -63,8 +65,7 @@ func newPipeline(t *testing.T, s setup) *pipeline {
 	p.exec(`CREATE DATABASE shop;
 		CREATE TABLE shop.item (id INT PRIMARY KEY, rev INT, pad MEDIUMTEXT);
 		CREATE TABLE shop.note (id INT, rev INT, pad MEDIUMTEXT)`)
-	properties := slices.Concat([]string{"key.converter.schemas.enable=false", "value.converter.schemas.enable=false"}, s.worker)
-	p.worker = stack.Use(stack.StartWorker(p.broker, stack.WorkerConfig{Properties: properties}))(t)
+	p.worker = stack.Use(stack.StartWorker(p.broker, stack.WorkerConfig{Properties: slices.Concat(withoutSchemas, s.worker)}))(t)
 	p.config = p.db.Connector(p.prefix, "shop")
 	return p
 }
