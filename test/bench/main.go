@@ -1,7 +1,7 @@
 // Command bench measures binwire beside Debezium, on the same MySQL, broker and binlog.
 //
 // MySQL is loaded first. Then each contender, alone, catches up on that stretch of binlog:
-// once to warm up, and again under the clock. A run lasts from its first record to its last,
+// first to warm up, and then under the clock. A run lasts from its first record to its last,
 // by the broker's own timestamps, and nothing consumes meanwhile. Afterwards the topic is
 // read back, and must hold every row exactly once.
 //

@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	// warmUpTime is the least for which a contender warms up. The broker is a JVM too, and one short run leaves it cold.
+	warmUpTime = 3 * time.Second
 	// enoughTime is how long a contender's timed runs last before we do without more.
 	enoughTime = 25 * time.Second
 	// pollInterval is how often a run's progress is read. It does not limit the clock's precision.
@@ -71,8 +73,12 @@ func (b *bench) measure(c contender, w workload, s stretch) (result, error) {
 }
 
 func (h heat) warmAndRepeat() ([]sample, error) {
-	if _, err := h.run("warm-up"); err != nil {
-		return nil, err
+	for total := time.Duration(0); total < warmUpTime; {
+		s, err := h.run("warm-up")
+		if err != nil {
+			return nil, err
+		}
+		total += max(s.elapsed, pollInterval)
 	}
 	var samples []sample
 	for total := time.Duration(0); len(samples) < h.runs && total < enoughTime; {
