@@ -34,6 +34,8 @@ type Client struct {
 	end       context.CancelFunc
 	// createsNothing is set once the cluster has been seen not to create topics on demand.
 	createsNothing atomic.Bool
+	// transacts is set once the cluster has been seen to do transactions.
+	transacts atomic.Bool
 
 	mu sync.Mutex
 	// idle holds connections by address. A request has its connection to itself, because a broker that holds back

@@ -3,6 +3,7 @@ package kafka
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -13,7 +14,8 @@ import (
 var (
 	// ErrFenced means that a newer epoch has replaced this producer's, or another process this group member.
 	ErrFenced = errors.New("fenced by a newer owner")
-	// ErrSequence means that a partition does not hold the batch before the oldest unanswered one.
+	// ErrSequence means that a partition does not hold the batch before the oldest unanswered one, or ends
+	// before what is to be read.
 	ErrSequence = errors.New("the broker has lost records that it acknowledged")
 	// ErrDenied means that an ACL is missing. The error's text names it.
 	ErrDenied = errors.New("not authorized")
@@ -98,6 +100,7 @@ var meanings = map[kafkago.Error]struct {
 }{
 	kafkago.InvalidProducerEpoch:         {ErrFenced, fencedAdvice},
 	kafkago.ProducerFenced:               {ErrFenced, fencedAdvice},
+	kafkago.InvalidTransactionState:      {ErrFenced, "the broker has ended the transaction"},
 	kafkago.InvalidProducerIDMapping:     {ErrFenced, "the transactional id has expired or has a new producer"},
 	kafkago.FencedInstanceID:             {ErrFenced, "another process has joined under this instance id: stop it, or give each worker its own advertised address"},
 	kafkago.OutOfOrderSequenceNumber:     {ErrSequence, sequenceAdvice},
@@ -149,8 +152,15 @@ func (e *boundedError) Unwrap() error { return e.error }
 // topicSpread is how long a new topic may take to become known to every broker.
 const topicSpread = 10 * time.Second
 
-// errTopicUnknown is retried for as long as the topic may just be new.
-var errTopicUnknown error = &boundedError{ErrNoTopic, topicSpread}
+var (
+	// errTopicUnknown is retried for as long as the topic may just be new.
+	errTopicUnknown error = &boundedError{ErrNoTopic, topicSpread}
+	// errLogShort is retried because a new leader's high watermark trails the old one's for a moment.
+	errLogShort error = &boundedError{fmt.Errorf("the log ends here: %w, or the topic was recreated", ErrSequence), silenceLimit}
+	// errOpenTransaction is retried without end.
+	errOpenTransaction error = &boundedError{errors.New("an open transaction holds up the read; it ends when its producer restarts or " +
+		"its timeout passes, and kafka-transactions.sh finds and aborts one that hangs"), math.MaxInt64}
+)
 
 func isLinkError(err error) bool {
 	_, ok := errors.AsType[*linkError](err)

@@ -21,6 +21,7 @@ const (
 type fetched struct {
 	log     []byte
 	aborted []abortedTransaction // those that overlap the stretch; only under Committed
+	end     int64                // the high watermark, or -1 if the broker did not say
 }
 
 type abortedTransaction struct {
@@ -28,7 +29,7 @@ type abortedTransaction struct {
 	firstOffset int64
 }
 
-// fetch returns the log from the batch that holds an offset, or nothing if no record came in time.
+// fetch returns the log from the batch that holds an offset, or nothing if the broker throttles us.
 func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, isolation Isolation) (fetched, error) {
 	request := &fetch.Request{
 		ReplicaID: noReplica, MaxWaitTime: milliseconds(fetchWait), MinBytes: 1, MaxBytes: fetchSize,
@@ -40,13 +41,29 @@ func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, iso
 	}
 	var result fetched
 	err := c.retry(ctx, func() (err error) {
-		if result, err = c.fetchOnce(ctx, tp, request); err != nil {
+		if result, err = c.fetchOnce(ctx, tp, request); err == nil {
+			err = result.holdUp(offset, isolation)
+		}
+		if err != nil {
 			c.forgetLeader(tp)
 			return fmt.Errorf("read %s at offset %d: %w", tp, offset, err)
 		}
 		return nil
 	})
 	return result, err
+}
+
+// holdUp says why a fetch has brought nothing, so that a long wait is reported, and a hopeless one ends.
+func (f fetched) holdUp(offset int64, isolation Isolation) error {
+	switch {
+	case len(f.log) > 0 || f.end < 0:
+		return nil
+	case f.end <= offset:
+		return errLogShort
+	case isolation == Committed:
+		return errOpenTransaction
+	}
+	return nil
 }
 
 func (c *Client) fetchOnce(ctx context.Context, tp TopicPartition, request *fetch.Request) (fetched, error) {
@@ -64,7 +81,7 @@ func (c *Client) fetchOnce(ctx context.Context, tp TopicPartition, request *fetc
 // parseFetch reads the answer to a fetch of one partition. kafka-go's decoder would drop where each batch ends, and
 // hide a wrong checksum.
 func parseFetch(answer response) (fetched, error) {
-	var result fetched
+	result := fetched{end: -1}
 	body := answer.body()
 	body.int32() // throttle time
 	code := body.int16()
@@ -74,7 +91,8 @@ func parseFetch(answer response) (fetched, error) {
 		body.take(int64(body.int16())) // the topic's name
 		body.take(4 + 4)               // the number of partitions, and this one's own
 		code = body.int16()
-		body.take(8 + 8 + 8) // high watermark, last stable offset, log start
+		result.end = body.int64()
+		body.take(8 + 8) // last stable offset, log start
 		for n := body.int32(); n > 0 && !body.broken; n-- {
 			result.aborted = append(result.aborted, abortedTransaction{producerID: body.int64(), firstOffset: body.int64()})
 		}

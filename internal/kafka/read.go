@@ -24,7 +24,7 @@ const (
 const abortMarker = 0
 
 // Read calls visit, in order, for each record of a partition with an offset from "from" up to but not including
-// "to". If the log starts after "from" it reads from the start, and if the log ends before "to" it waits for more.
+// "to". If the log starts after "from" it reads from the start, and if it stays short of "to" the error is [ErrSequence].
 // Transaction markers are never visited. An error from visit ends the read and is returned as it is.
 func (c *Client) Read(
 	ctx context.Context, tp TopicPartition, from, to int64, isolation Isolation, visit func(*Record) error,
@@ -52,7 +52,7 @@ func (c *Client) startAfter(ctx context.Context, tp TopicPartition, offset int64
 		return 0, fmt.Errorf("find the start of the log: %w", err)
 	}
 	if starts[tp] <= offset {
-		return 0, fmt.Errorf("%s ends before offset %d; it has lost records, or the topic was recreated", tp, offset)
+		return 0, fmt.Errorf("%s ends before offset %d: %w, or the topic was recreated", tp, offset, ErrSequence)
 	}
 	return starts[tp], nil
 }

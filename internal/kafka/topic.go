@@ -37,13 +37,14 @@ type TopicSpec struct {
 	Configs, Wishes map[string]string
 }
 
-// Topic is what a writer needs to know about a topic. If its settings may not be read, they are taken to be
-// Kafka's default size and compaction.
+// Topic is what a writer needs to know about a topic.
 type Topic struct {
 	Partitions    int32
 	MaxBatchBytes int
 	// Compacted says whether cleanup.policy is compact alone, so that no key's last value is ever deleted.
 	Compacted bool
+	// Assumed says that the topic's settings may not be read, and are taken to be Kafka's default size and compaction.
+	Assumed bool
 }
 
 // EnsureTopic creates a topic if it is missing, and returns once all its partitions have leaders.
@@ -188,7 +189,7 @@ func (c *Client) readTopicSettings(ctx context.Context, broker, name string, par
 	topic := Topic{Partitions: partitions, MaxBatchBytes: defaultMaxBatchBytes, Compacted: true}
 	for _, resource := range answer.Resources {
 		err := refused(broker, resource.ErrorCode, resource.ErrorMessage, aclDescribeConfigs)
-		if err != nil && !errors.Is(err, ErrDenied) {
+		if topic.Assumed = errors.Is(err, ErrDenied); err != nil && !topic.Assumed {
 			return Topic{}, err
 		}
 		for _, entry := range resource.ConfigEntries {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// coordinatorWait is how long a cluster may have no transaction coordinator before we conclude that it never will.
+	// coordinatorWait is how long a cluster may have no transaction coordinator before we conclude that it never will,
+	// unless we have seen one.
 	coordinatorWait = 30 * time.Second
 	// abortWait is how long Close tries to abort a transaction.
 	abortWait = 2 * time.Second
@@ -45,7 +46,7 @@ func (c *Client) NewTransactionalProducer(
 			identity = Identity{ID: answer.ProducerID, Epoch: answer.ProducerEpoch}
 			return refused(broker, answer.ErrorCode, "", aclWrite)
 		})
-		if errors.Is(err, kafkago.GroupCoordinatorNotAvailable) {
+		if errors.Is(err, kafkago.GroupCoordinatorNotAvailable) && !c.transacts.Load() {
 			return &boundedError{err, coordinatorWait}
 		}
 		return err
@@ -53,6 +54,7 @@ func (c *Client) NewTransactionalProducer(
 	if err != nil {
 		return nil, fmt.Errorf("start transactions under the id %q: %w", transactionalID, err)
 	}
+	c.transacts.Store(true)
 	return c.startProducer(identity, transactionalID), nil
 }
 

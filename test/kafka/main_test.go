@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 		broker, err = stack.StartKafka(stack.KafkaConfig{Properties: []string{
 			"num.partitions=" + strconv.Itoa(defaultPartitions),
 			"log.cleaner.backoff.ms=100",
+			"transaction.abort.timed.out.transaction.cleanup.interval.ms=100",
 			"group.min.session.timeout.ms=100",
 			"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
 			"allow.everyone.if.no.acl.found=true",

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -73,6 +74,32 @@ func TestAFrozenBrokerIsNoticedAndOutlasted(t *testing.T) {
 	stack.Check(t, broker.Thaw())
 	l.checkLog()
 	s.awaitTrouble()
+}
+
+func TestClosedProducersAndClientsLeaveNothingRunning(t *testing.T) {
+	before := runtime.NumGoroutine()
+	s := connect(t, broker.Addr())
+	tp := s.newTopic(1, nil)[0]
+	atMost := func(limit int) error {
+		return stack.Eventually(func() error {
+			if running := runtime.NumGoroutine(); running > limit {
+				return fmt.Errorf("%d goroutines are running, want at most %d", running, limit)
+			}
+			return nil
+		})
+	}
+	for round := range 20 {
+		for _, producer := range []*kafka.Producer{s.producer(), s.transactor()} {
+			if receipt := producer.Send(batchOf(tp, "a")); round%2 == 0 {
+				stack.Check(t, receipt.Wait(s.ctx))
+			}
+			producer.Close()
+		}
+	}
+	const idleConnections = 4 // each has a goroutine
+	stack.Check(t, atMost(before+idleConnections))
+	s.Close()
+	stack.Check(t, atMost(before))
 }
 
 func TestIdleConnectionsThatWereClosedAreDialledAgain(t *testing.T) {

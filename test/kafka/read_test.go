@@ -45,7 +45,25 @@ func TestReadsOutsideTheLog(t *testing.T) {
 	checkValues(t, s.values(tp, -1, 4, kafka.Uncommitted), "c", "d")
 	checkValues(t, s.values(tp, 0, 2, kafka.Uncommitted))
 	checkValues(t, s.values(tp, 4, 4, kafka.Uncommitted))
-	checkError(t, s.Read(s.ctx, tp, 9, 10, kafka.Uncommitted, nil), nil, "ends before offset 9")
+	checkError(t, s.Read(s.ctx, tp, 9, 10, kafka.Uncommitted, nil), kafka.ErrSequence, "ends before offset 9")
+}
+
+func TestAReadThatCannotFinishSaysWhy(t *testing.T) {
+	t.Parallel()
+	s := connect(t, broker.Addr())
+	partitions := s.newTopic(2, nil)
+	short := make(chan error, 1)
+	go func() { short <- connect(t, broker.Addr()).Read(s.ctx, partitions[0], 0, 1, kafka.Uncommitted, nil) }()
+
+	producer, held := s.transactor(), make(chan error, 1)
+	stack.Check(t, s.write(producer, partitions[1], "open"))
+	go func() { held <- awaitStable(s, partitions) }()
+	s.awaitTrouble(partitions[1].String(), "open transaction")
+	stack.Check(t, producer.Commit(s.ctx))
+	stack.Check(t, <-held)
+	s.awaitTrouble()
+
+	checkError(t, <-short, kafka.ErrSequence, "recreated")
 }
 
 func TestReadsACompactedLog(t *testing.T) {

@@ -136,5 +136,5 @@ func TestADenialNamesTheMissingACL(t *testing.T) {
 	_, err := s.NewTransactionalProducer(s.ctx, name, stack.Patience)
 	checkError(t, err, kafka.ErrDenied, "ACLs on the transactional id", name)
 	checkError(t, <-join(s, "worker", stack.Patience).ended, kafka.ErrDenied, "Read ACL on the group", name)
-	checkTopic(t, stack.Must(s.UseTopic(s.ctx, name))(t), kafka.Topic{Partitions: 1, MaxBatchBytes: 1048588, Compacted: true})
+	checkTopic(t, stack.Must(s.UseTopic(s.ctx, name))(t), kafka.Topic{Partitions: 1, MaxBatchBytes: 1048588, Compacted: true, Assumed: true})
 }

@@ -148,3 +148,45 @@ func TestATransactionTimeoutAboveTheBrokersLimitIsNamed(t *testing.T) {
 	_, err := s.NewTransactionalProducer(s.ctx, nameOf(t), 24*time.Hour)
 	checkError(t, err, nil, "transaction.max.timeout.ms")
 }
+
+// Whichever request comes next, the error has to be one from which a new producer recovers.
+func TestATransactionThatTimedOutIsFenced(t *testing.T) {
+	for name, next := range map[string]func(*session, *kafka.Producer, []kafka.TopicPartition) error{
+		"commit":          func(s *session, p *kafka.Producer, _ []kafka.TopicPartition) error { return p.Commit(s.ctx) },
+		"same-partition":  func(s *session, p *kafka.Producer, tps []kafka.TopicPartition) error { return s.write(p, tps[0], "b") },
+		"other-partition": func(s *session, p *kafka.Producer, tps []kafka.TopicPartition) error { return s.write(p, tps[1], "b") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := connect(t, broker.Addr())
+			partitions := s.newTopic(2, nil)
+			producer := stack.Must(s.NewTransactionalProducer(s.ctx, nameOf(t), 500*time.Millisecond))(t)
+			defer producer.Close()
+			err := s.write(producer, partitions[0], "a")
+			if err == nil { // on a busy machine, even the first write can be too late
+				stack.Check(t, awaitStable(s, partitions))
+				err = next(s, producer, partitions)
+			}
+			checkError(t, err, kafka.ErrFenced)
+
+			successor := s.transactor()
+			successor.Send(batchOf(partitions[0], "c"))
+			stack.Check(t, successor.Commit(s.ctx))
+			checkValues(t, s.values(partitions[0], 0, s.end(partitions[0]), kafka.Committed), "c")
+		})
+	}
+}
+
+// To the partition, this looks like a transaction that the coordinator has ended without raising the epoch.
+func TestAWriteOutsideTheTransactionIsFenced(t *testing.T) {
+	t.Parallel()
+	link := startProxy(t)
+	link.rule(func(api kmsg.Key, request []byte) fate {
+		if api == kmsg.AddPartitionsToTxn {
+			request[len(request)-3] = 1 // the partition's number, in version 3
+		}
+		return deliver
+	})
+	s := connect(t, link.addr())
+	checkError(t, s.write(s.transactor(), s.newTopic(2, nil)[0], "a"), kafka.ErrFenced, "ended the transaction")
+}
