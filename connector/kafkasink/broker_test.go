@@ -19,6 +19,10 @@ type broker struct {
 	open       *outcome
 	// wires holds every producer's requests that have been sent but not answered.
 	wires []*wire
+	// denied is a topic on which the connector has no ACL.
+	denied string
+	// recordsRead counts what all reads have visited.
+	recordsRead int
 }
 
 type outcome struct{ ended, committed bool }
@@ -168,6 +172,9 @@ func (c *client) PartitionCounts(_ context.Context, topics []string) (map[string
 func (c *client) EndOffsets(_ context.Context, partitions []kafka.TopicPartition) (map[kafka.TopicPartition]int64, error) {
 	ends := map[kafka.TopicPartition]int64{}
 	for _, tp := range partitions {
+		if tp.Topic == c.denied {
+			return nil, kafka.ErrDenied
+		}
 		ends[tp] = c.log(tp).end
 	}
 	return ends, c.turn()
@@ -184,6 +191,7 @@ func (c *client) Read(_ context.Context, tp kafka.TopicPartition, from, to int64
 			}
 		}
 		if isolation == kafka.Uncommitted || record.visible() {
+			c.recordsRead++
 			if err := visit(&record.Record); err != nil {
 				return err
 			}

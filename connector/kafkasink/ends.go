@@ -51,6 +51,14 @@ func readEnds(log *stateLog) ([]end, error) {
 	return stored, nil
 }
 
+func partitionsOf(stored []end) []kafka.TopicPartition {
+	partitions := make([]kafka.TopicPartition, len(stored))
+	for i, e := range stored {
+		partitions[i] = e.partition()
+	}
+	return partitions
+}
+
 // ends follows the acknowledged end of every partition that the connector has ever written.
 type ends struct {
 	mu      sync.Mutex

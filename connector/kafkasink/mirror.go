@@ -10,8 +10,12 @@ import (
 	"github.com/binwire/binwire/offsets"
 )
 
-// mirrorHeader marks the offset records that are copies of our checkpoints.
-const mirrorHeader = "__binwire.mirror"
+const (
+	// mirrorHeader marks the offset records that are copies of our checkpoints.
+	mirrorHeader = "__binwire.mirror"
+	// firstLookBack is how many offsets the search for the connector's record covers at first.
+	firstLookBack = 256
+)
 
 // mirror is the connector's record in Connect's offsets topic, which tools read, and write to move the connector.
 type mirror struct {
@@ -33,33 +37,49 @@ func (s *Sink) readMirror(ctx context.Context, log *stateLog, state *offsets.Sta
 	m.key = offsets.ConnectKey(s.settings.Name, s.settings.Format.TopicPrefix)
 	m.partition = kafka.TopicPartition{Topic: topic, Partition: kafka.PartitionFor(m.key, counts[topic])}
 
-	var value []byte
-	at, adopted, ours := int64(-1), int64(-1), false
-	_, err = readToEnd(ctx, s.cluster, m.partition, 0, kafka.Committed, func(record *kafka.Record) error {
-		if bytes.Equal(record.Key, m.key) {
-			at, value = record.Offset, bytes.Clone(record.Value)
-			ours = slices.ContainsFunc(record.Headers, func(h kafka.Header) bool { return h.Key == mirrorHeader })
-		}
-		return nil
-	})
-	if err != nil {
+	last, err := m.lastRecord(ctx, s.cluster)
+	if err != nil || last == nil {
 		return m, nil, err
 	}
+	adopted := int64(-1)
 	if _, err := log.get(adoptedKey, &adopted); err != nil {
 		return m, nil, err
 	}
-	if at < 0 || state.Checkpoint != nil && (ours || at == adopted) {
+	if state.Checkpoint != nil && (last.ours || last.offset == adopted) {
 		return m, nil, nil
 	}
-	state.Move = &offsets.Move{StateMissing: ours}
-	if value != nil {
-		to, err := offsets.ParseConnectOffset(value)
+	state.Move = &offsets.Move{StateMissing: last.ours}
+	if last.value != nil {
+		to, err := offsets.ParseConnectOffset(last.value)
 		if err != nil {
-			return m, nil, fmt.Errorf("cannot adopt the record at offset %d of %s: %w; stop the connector, and change or delete its offsets", at, m.partition, err)
+			return m, nil, fmt.Errorf("cannot adopt the record at offset %d of %s: %w; stop the connector, and change or delete its offsets", last.offset, m.partition, err)
 		}
 		state.Move.To = &to
 	}
-	return m, []offsets.Entry{offsets.NewEntry(adoptedKey, at)}, nil
+	return m, []offsets.Entry{offsets.NewEntry(adoptedKey, last.offset)}, nil
+}
+
+// offsetRecord is one of the connector's records in the offsets topic. A nil value is a tombstone.
+type offsetRecord struct {
+	offset int64
+	value  []byte
+	ours   bool
+}
+
+// lastRecord searches back from the log's end, since every checkpoint lengthens the log, and by default Kafka
+// compacts it only by the gigabyte. It returns nil if the connector has no record.
+func (m mirror) lastRecord(ctx context.Context, c cluster) (last *offsetRecord, err error) {
+	to, err := endOf(ctx, c, m.partition)
+	for span := int64(firstLookBack); err == nil && last == nil && to > 0; to, span = to-span, 8*span {
+		err = c.Read(ctx, m.partition, max(to-span, 0), to, kafka.Committed, func(record *kafka.Record) error {
+			if bytes.Equal(record.Key, m.key) {
+				ours := slices.ContainsFunc(record.Headers, func(h kafka.Header) bool { return h.Key == mirrorHeader })
+				last = &offsetRecord{record.Offset, bytes.Clone(record.Value), ours}
+			}
+			return nil
+		})
+	}
+	return last, err
 }
 
 func (m mirror) batches(checkpoint offsets.Checkpoint) []*kafka.Batch {

@@ -99,9 +99,9 @@ func (p *preparer) add(ctx context.Context, change *envelope.Change, record *env
 	if builder.Size() <= limit {
 		return nil
 	}
-	// The record is alone in its batch, and only compression can make it fit.
+	// The record is alone in its batch, and only compression can make it fit. If we may not read the limit, the broker decides.
 	alone := builder.Seal()
-	if p.sealed = append(p.sealed, alone); alone.Size() > p.last.MaxBatchBytes {
+	if p.sealed = append(p.sealed, alone); alone.Size() > p.last.MaxBatchBytes && !p.last.Assumed {
 		return fmt.Errorf("%s takes %d bytes when compressed, and topic %s allows %d; raise the topic's max.message.bytes, or leave the large column out with column.exclude.list",
 			change.Describe(), alone.Size(), record.Topic, p.last.MaxBatchBytes)
 	}

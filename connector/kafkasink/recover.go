@@ -55,23 +55,24 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 	if err != nil {
 		return err
 	}
-	partitions := make([]kafka.TopicPartition, len(stored))
-	for i, e := range stored {
-		partitions[i] = e.partition()
+	present, err := d.sink.cluster.EndOffsets(ctx, partitionsOf(stored))
+	var entries []offsets.Entry
+	if errors.Is(err, kafka.ErrDenied) {
+		if stored, entries, err = d.forgetDenied(ctx, stored); err == nil {
+			present, err = d.sink.cluster.EndOffsets(ctx, partitionsOf(stored))
+		}
 	}
-	present, err := d.sink.cluster.EndOffsets(ctx, partitions)
 	if err != nil {
 		return err
 	}
 	if state.Move == nil && state.Checkpoint != nil && !d.sink.lessons.doubted {
-		d.tails, err = readTails(ctx, d.log, mine, stored, present)
+		d.tails, err = d.readTails(ctx, mine, stored, present)
 		if cause, doubted := errors.AsType[*doubt](err); doubted {
 			d.sink.warnOfRepeats(cause)
 		} else if err != nil {
 			return err
 		}
 	}
-	var entries []offsets.Entry
 	for _, before := range stored {
 		now := d.recoverEnd(before, present[before.partition()], state.Move != nil && state.Move.To == nil)
 		if now != before {
@@ -84,6 +85,28 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 	state.Lost = slices.Compact(state.Lost)
 	// The sender comes last: it vouches for the ends before it.
 	return d.log.write(ctx, d.producer, append(entries, offsets.NewEntry(senderKey, mine.Producer))...)
+}
+
+// forgetDenied lets go of the topics on which the connector no longer has any ACL, as may follow when a table is
+// no longer captured. It returns the other ends, and the entries that erase these.
+func (d *idempotent) forgetDenied(ctx context.Context, stored []end) (kept []end, erased []offsets.Entry, err error) {
+	denied := map[string]bool{}
+	for _, e := range stored {
+		if _, asked := denied[e.Topic]; !asked {
+			_, err := d.sink.cluster.EndOffsets(ctx, []kafka.TopicPartition{e.partition()})
+			if denied[e.Topic] = errors.Is(err, kafka.ErrDenied); denied[e.Topic] {
+				d.sink.warnOfUnseenTail(err)
+			} else if err != nil {
+				return nil, nil, err
+			}
+		}
+		if denied[e.Topic] {
+			erased = append(erased, offsets.Entry{Key: e.key()})
+		} else {
+			kept = append(kept, e)
+		}
+	}
+	return kept, erased, nil
 }
 
 // recoverEnd gives what is to be stored of one partition now. With the next checkpoint, its tail will have been used up.
@@ -99,4 +122,9 @@ func (d *idempotent) recoverEnd(before end, present int64, reset bool) end {
 
 func (s *Sink) warnOfRepeats(cause *doubt) {
 	s.log.Warn("replaying from the last checkpoint without skipping, so changes since then may be repeated", "cause", cause.error)
+}
+
+// warnOfUnseenTail is no doubt: a partition that is sent everything again takes nothing from the others' tails.
+func (s *Sink) warnOfUnseenTail(cause error) {
+	s.log.Warn("cannot tell what a topic holds beyond the last checkpoint, so its changes since then may be repeated", "cause", cause)
 }

@@ -72,6 +72,7 @@ func (s *Sink) open(ctx context.Context) (connector.Delivery, *offsets.State, er
 	if err != nil {
 		return nil, nil, err
 	}
+	defer log.rewind() // a delivery only writes it, and need not hold every definition's text
 	if !s.worker.ExactlyOnce {
 		if err := s.readAsIdempotent(ctx, log); err != nil {
 			return nil, nil, err

@@ -76,8 +76,13 @@ func (l *stateLog) rewind() {
 
 // readToEnd reads on to the high watermark, which, unlike the last stable offset, no open transaction hides.
 func (l *stateLog) readToEnd(ctx context.Context, isolation kafka.Isolation) error {
-	l.owners = nil
-	end, err := readToEnd(ctx, l.cluster, l.partition, l.next, isolation, func(record *kafka.Record) error {
+	end, err := endOf(ctx, l.cluster, l.partition)
+	if err != nil {
+		return err
+	}
+	from := l.next
+	l.next, l.owners = end, nil
+	return l.cluster.Read(ctx, l.partition, from, end, isolation, func(record *kafka.Record) error {
 		l.anyTransactional = l.anyTransactional || record.Transactional
 		key := string(record.Key)
 		if record.Value == nil {
@@ -92,11 +97,9 @@ func (l *stateLog) readToEnd(ctx context.Context, isolation kafka.Isolation) err
 		_, err := l.get(key, &l.owners[len(l.owners)-1])
 		return err
 	})
-	l.next = end
-	return err
 }
 
-func readToEnd(ctx context.Context, c cluster, tp kafka.TopicPartition, from int64, isolation kafka.Isolation, visit func(*kafka.Record) error) (end int64, err error) {
+func endOf(ctx context.Context, c cluster, tp kafka.TopicPartition) (int64, error) {
 	ends, err := c.EndOffsets(ctx, []kafka.TopicPartition{tp})
 	if err != nil {
 		return 0, err
@@ -105,7 +108,7 @@ func readToEnd(ctx context.Context, c cluster, tp kafka.TopicPartition, from int
 	if !exists {
 		return 0, fmt.Errorf("read %s: %w", tp, kafka.ErrNoTopic)
 	}
-	return end, c.Read(ctx, tp, from, end, isolation, visit)
+	return end, nil
 }
 
 func (l *stateLog) get(key string, value any) (found bool, err error) {

@@ -20,9 +20,9 @@ type doubt struct{ error }
 func doubtf(format string, args ...any) *doubt { return &doubt{fmt.Errorf(format, args...)} }
 
 // readTails finds our records between the stored ends and the partitions' present ones.
-func readTails(ctx context.Context, log *stateLog, mine owner, stored []end, present map[kafka.TopicPartition]int64) (tails, error) {
+func (d *idempotent) readTails(ctx context.Context, mine owner, stored []end, present map[kafka.TopicPartition]int64) (tails, error) {
 	var sender identity
-	if _, err := log.get(senderKey, &sender); err != nil {
+	if _, err := d.log.get(senderKey, &sender); err != nil {
 		return nil, err
 	}
 	found := tails{}
@@ -31,7 +31,9 @@ func readTails(ctx context.Context, log *stateLog, mine owner, stored []end, pre
 		if present[tp] <= e.Offset {
 			continue
 		}
-		err := log.cluster.Read(ctx, tp, e.Offset, present[tp], kafka.Uncommitted, func(record *kafka.Record) error {
+		whole := false
+		err := d.sink.cluster.Read(ctx, tp, e.Offset, present[tp], kafka.Uncommitted, func(record *kafka.Record) error {
+			whole = whole || record.Offset == e.Offset
 			id := recordID(record)
 			if id == nil || !mine.wrote(record) {
 				return nil
@@ -48,6 +50,10 @@ func readTails(ctx context.Context, log *stateLog, mine owner, stored []end, pre
 		}
 		if err != nil {
 			return nil, err
+		}
+		// What is left of a tail that has lost its start will differ from the replay.
+		if !whole && len(found[tp]) == 0 {
+			d.sink.warnOfUnseenTail(fmt.Errorf("%s no longer has a record at offset %d", tp, e.Offset))
 		}
 	}
 	return found, nil

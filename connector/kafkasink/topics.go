@@ -39,7 +39,7 @@ func (t *topics) use(ctx context.Context, name string) (kafka.Topic, error) {
 	}
 	topic, err := t.cluster.UseTopic(ctx, name)
 	if err != nil {
-		return topic, recoverable(fmt.Errorf("topic %s: %w", name, err))
+		return topic, recoverable(err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

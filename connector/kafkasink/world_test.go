@@ -53,6 +53,8 @@ type world struct {
 	// loseAnswers is the share of the broker's answers that never arrive.
 	loseAnswers float64
 	lostAnswers int
+	// logged is what all processes have said.
+	logged strings.Builder
 }
 
 type process struct {
@@ -99,7 +101,7 @@ func (w *world) start(exactlyOnce bool) *process {
 	p := &process{omits: func(int) bool { return false }}
 	p.client = &client{broker: w.broker, loseCommitAnswer: w.losesAnswer}
 	sink := newSink(p.client, Options{
-		Connector: w.settings, Log: slog.New(slog.DiscardHandler),
+		Connector: w.settings, Log: slog.New(slog.NewTextHandler(&w.logged, nil)),
 		Worker:  &config.Worker{Group: "g", Offsets: config.StorageTopic{Name: offsetsTopic}, ExactlyOnce: exactlyOnce},
 		Confirm: func(context.Context) error { return nil },
 	})
