@@ -226,7 +226,7 @@ func TestAnExcludedColumnMattersOnlyInTheKey(t *testing.T) {
 	change.Table = itemTable("item", schemas.Column{Type: schemas.Point})
 	change.Table.Key = []string{"v"}
 	_, err := encode(e, change)
-	requireWords(t, fmt.Sprint(err), "key column v of shop.item", "POINT", "table.exclude.list")
+	requireWords(t, fmt.Sprint(err), "column v of shop.item", "part of the key", "POINT", "table.exclude.list")
 }
 
 func TestStandInsAreLoggedSparingly(t *testing.T) {

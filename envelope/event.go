@@ -30,8 +30,7 @@ func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
 		}
 		leaf, err := f.columnLeaf(table, slot)
 		if err != nil {
-			return nil, fmt.Errorf("key column %s of %s: %w; column.exclude.list cannot remove it from the key, "+
-				"so leave the table out with table.exclude.list", name, table.ID, err)
+			return nil, err
 		}
 		t.key = append(t.key, leaf)
 	}
@@ -42,7 +41,7 @@ func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
 		}
 		leaf, err := f.columnLeaf(table, slot)
 		if err != nil {
-			return nil, fmt.Errorf("column %s of %s: %w; leave it out with column.exclude.list", name, table.ID, err)
+			return nil, err
 		}
 		t.value = append(t.value, leaf)
 	}
@@ -56,7 +55,10 @@ func columnSlot(table *schemas.Table, name string) int {
 func (f *Format) columnLeaf(table *schemas.Table, slot int) (field, error) {
 	column := &table.Columns[slot]
 	schema, conversion, err := schemas.ConnectColumn(column, f.settings.Types)
-	return field{column.Name, &shape{schema: schema, slot: slot, column: column.Name, conversion: conversion}}, err
+	if err != nil {
+		return field{}, fmt.Errorf("column %s of %s: %w; %s", column.Name, table.ID, err, table.HowToLeaveOut(column.Name))
+	}
+	return field{column.Name, &shape{schema: schema, slot: slot, column: column.Name, conversion: conversion}}, nil
 }
 
 func rowShape(name string, columns []field, image bank) *shape {

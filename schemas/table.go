@@ -7,6 +7,8 @@
 // never rename one or change what it means.
 package schemas
 
+import "slices"
+
 // TableID names a table as the server spells it.
 type TableID struct {
 	Database string `json:"database"`
@@ -28,6 +30,14 @@ type Table struct {
 	Indexes []Index `json:"indexes,omitempty"`
 	// Unknown says why the definition is not known. When it is set, only ID has meaning.
 	Unknown string `json:"unknown,omitempty"`
+}
+
+// HowToLeaveOut is the way on from a column that cannot be published.
+func (t *Table) HowToLeaveOut(column string) string {
+	if slices.Contains(t.Key, column) {
+		return "the column is part of the key, so leave the whole table out with table.exclude.list"
+	}
+	return "leave the column out with column.exclude.list"
 }
 
 // Index is one index of a table.

@@ -79,4 +79,6 @@ func TestUnsupportedCharsetIsRefusedUnlessExcluded(t *testing.T) {
 	l.exec("INSERT INTO t VALUES (1, '出口', '出口', 2001)")
 	l.expectRefusal(table, "column c1", "utf32", "column.exclude.list")
 	l.expect(table, []bool{true, false, false, true}, []string{"1", stack.Null, stack.Null, "2001"})
+	table.Key = []string{"c1"}
+	l.expectRefusal(table, "column c1", "utf32", "table.exclude.list")
 }

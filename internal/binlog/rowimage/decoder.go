@@ -86,7 +86,9 @@ func NewDecoder(m *TableMap, t *schemas.Table, wanted []bool) (*Decoder, error) 
 		columns[i] = column{size: s.size, prefixed: s.prefixed, nullable: s.nullable, maxBytes: s.maxBytes()}
 		err := s.check(c)
 		if err == nil && (wanted == nil || wanted[i]) {
-			err = columns[i].plan(s, c)
+			if err = columns[i].plan(s, c); err != nil {
+				err = fmt.Errorf("%w; %s", err, t.HowToLeaveOut(c.Name))
+			}
 		}
 		if err != nil {
 			return nil, columnError(t, i, err)
@@ -98,8 +100,7 @@ func NewDecoder(m *TableMap, t *schemas.Table, wanted []bool) (*Decoder, error) 
 // plan prepares to decode a wanted column.
 func (c *column) plan(stored *storedColumn, defined *schemas.Column) error {
 	if stored.typ == typeOldTime || stored.typ == typeOldDateTime || stored.typ == typeOldTimestamp {
-		return errors.New("the temporal format of MySQL before 5.6 is not supported; " +
-			"rebuild the table with ALTER TABLE ... FORCE, or leave the column out with column.exclude.list")
+		return errors.New("the temporal format of MySQL before 5.6 is not supported (ALTER TABLE ... FORCE ends it for later rows)")
 	}
 	c.format = formats[defined.Type]
 	switch c.format {
@@ -122,7 +123,7 @@ func (c *column) plan(stored *storedColumn, defined *schemas.Column) error {
 func (c *column) planText(defined *schemas.Column) error {
 	transcode, supported := schemas.TextDecoder(defined.Charset)
 	if !supported {
-		return fmt.Errorf("the character set %s is not supported; leave the column out with column.exclude.list", defined.Charset)
+		return fmt.Errorf("the character set %s is not supported yet", defined.Charset)
 	}
 	if defined.Charset == "ascii" {
 		transcode = appendASCII
