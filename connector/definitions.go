@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
@@ -17,7 +18,7 @@ import (
 // is trusted only if no DDL has touched the table since; the others are unknown.
 func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl.Catalog, []schemas.SchemaChange, error) {
 	catalog, announcements, err := ddl.ReadServer(s.query, func(database string) bool {
-		return !ddl.BuiltIn(database) || s.settings.Filter.Database(database)
+		return !config.BuiltInDatabase(database) || s.settings.Filter.Database(database)
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the table definitions: %w", err)

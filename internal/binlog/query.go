@@ -67,6 +67,7 @@ func (s Statement) Query() ddl.Query {
 			query.SQLMode = binary.LittleEndian.Uint64(value)
 		case statusCharsets:
 			query.ClientCollation, query.ServerCollation = binary.LittleEndian.Uint16(value), binary.LittleEndian.Uint16(value[4:])
+			query.ConnectionCollation = binary.LittleEndian.Uint16(value[2:])
 		case statusExplicitTimestamp:
 			query.ExplicitTimestampDefaults = value[0] != 0
 		}

@@ -9,6 +9,9 @@ import (
 
 var builtinDatabases = []string{"mysql", "sys", "performance_schema", "information_schema"}
 
+// BuiltInDatabase reports whether db is one of the server's own. Like Debezium, it ignores case.
+func BuiltInDatabase(db string) bool { return slices.Contains(builtinDatabases, strings.ToLower(db)) }
+
 // Filter decides which databases, tables and columns are captured. The zero Filter captures
 // everything outside MySQL's built-in databases. It is safe for concurrent use.
 //
@@ -30,7 +33,7 @@ type selection struct {
 
 // Database reports whether db passes table.ignore.builtin and the database lists.
 func (f *Filter) Database(db string) bool {
-	if !f.captureBuiltin && slices.Contains(builtinDatabases, strings.ToLower(db)) {
+	if !f.captureBuiltin && BuiltInDatabase(db) {
 		return false
 	}
 	return f.selects(&f.databases, db)

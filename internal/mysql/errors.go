@@ -45,7 +45,7 @@ func Code(err error) uint16 {
 
 // IsUnreadable reports whether a table or database is gone, or hidden from this user.
 func IsUnreadable(err error) bool {
-	return slices.Contains([]uint16{gomysql.ER_BAD_DB_ERROR, gomysql.ER_NO_SUCH_TABLE, gomysql.ER_DBACCESS_DENIED_ERROR, gomysql.ER_TABLEACCESS_DENIED_ERROR}, Code(err))
+	return slices.Contains([]uint16{gomysql.ER_BAD_DB_ERROR, gomysql.ER_NO_SUCH_TABLE, gomysql.ER_DBACCESS_DENIED_ERROR, gomysql.ER_TABLEACCESS_DENIED_ERROR, gomysql.ER_COLUMNACCESS_DENIED_ERROR}, Code(err))
 }
 
 func (c *Conn) describe(err error) error {

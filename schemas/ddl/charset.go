@@ -113,3 +113,17 @@ func fitInto(text, charsetName string) string {
 		return r
 	}, text)
 }
+
+// blankInvalid puts a question mark, as the server does, for each byte of a character that
+// the text's own character set lacks: an emoji after SET NAMES utf8 becomes four of them.
+func blankInvalid(text, charsetName string) string {
+	var kept strings.Builder
+	for _, r := range text {
+		if letter := string(r); fitInto(letter, charsetName) == letter {
+			kept.WriteString(letter)
+		} else {
+			kept.WriteString(strings.Repeat("?", len(letter)))
+		}
+	}
+	return kept.String()
+}

@@ -171,5 +171,8 @@ func resolveLabel(label literal, columnCharset string) (string, error) {
 	if columnCharset == binary {
 		return text, nil
 	}
+	if label.kind == quotedLiteral {
+		text = fitInto(blankInvalid(text, from), label.via)
+	}
 	return strings.TrimRight(fitInto(text, columnCharset), " "), nil
 }

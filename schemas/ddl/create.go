@@ -3,6 +3,8 @@ package ddl
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -20,12 +22,18 @@ type tableBody struct {
 type createTable struct {
 	id, like schemas.TableID
 	tableBody
+	// printed is set if the server may have written the text, in place of the client's.
+	printed bool
+	// misread is set if such a text, which is UTF-8, has been read in another character set.
+	misread bool
 }
 
 func (p *parser) createTable() {
 	s := p.statement
 	s.Kind, s.IfNotExists = Definition, p.accept("IF", "NOT", "EXISTS")
 	create := &createTable{id: p.subject(), tableBody: tableBody{explicitTimestamps: p.explicitTimestamps}}
+	create.printed = !p.shown && (p.byServer || looksPrinted(p.source))
+	create.misread = create.printed && p.clientCharset != utf8mb4 && p.clientCharset != utf8mb3
 	s.action = create
 	s.WritesRows = hasQuery(p.lexer, p.token)
 	switch {
@@ -108,7 +116,14 @@ func (c *createTable) apply(e *edit) error {
 	}
 	e.putTable(c.id, *table)
 	e.describe("CREATE", e.statement.wording, c.id)
+	if slices.ContainsFunc(table.Columns, c.doubts) {
+		e.putTable(c.id, schemas.Table{Unknown: "the server logged its CREATE TABLE in words that may not spell its labels and names exactly"})
+	}
 	return nil
+}
+
+func (c *createTable) doubts(column schemas.Column) bool {
+	return c.printed && doubtfulLabels(&column) != nil || c.misread && !isASCII(column.Name+strings.Join(column.Labels, ""))
 }
 
 func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {

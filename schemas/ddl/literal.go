@@ -25,6 +25,8 @@ type literal struct {
 	// text is the digits of a hexadecimal or bit literal, or a string in its own character set.
 	text    string
 	charset string
+	// via is the character set that a string without an introducer passes through.
+	via string
 	// wording is the literal as the schema-change topic gives a default.
 	wording string
 }
@@ -72,9 +74,9 @@ func (p *parser) number() literal {
 
 // stringLiteral reads quoted, hexadecimal or bit text, after an optional introducer such as _latin1.
 func (p *parser) stringLiteral() literal {
-	value := literal{kind: quotedLiteral, charset: p.clientCharset}
+	value := literal{kind: quotedLiteral, charset: p.clientCharset, via: p.connectionCharset}
 	if p.token.kind == tokenWord && p.token.text[0] == '_' {
-		value.charset = p.knownCharset(p.unquote(p.advance())[1:]).name()
+		value.charset, value.via = p.knownCharset(p.unquote(p.advance())[1:]).name(), ""
 	}
 	if p.token.kind == tokenHex || p.token.kind == tokenBits {
 		value.kind = hexLiteral

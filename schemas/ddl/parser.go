@@ -21,10 +21,12 @@ type parser struct {
 
 	statement          *Statement
 	clientCharset      string
+	connectionCharset  string
 	serverCharset      string
 	explicitTimestamps bool
 	// byServer is set if the server wrote the text, which then spells out every NOT NULL.
 	byServer bool
+	shown    bool // as in Query
 	// charsetProblem is set when the text cannot be decoded.
 	charsetProblem error
 }
@@ -34,12 +36,14 @@ func newParser(q Query) *parser {
 		lexer:              lexer{source: string(q.Text), mode: q.SQLMode},
 		statement:          &Statement{database: strings.Clone(q.Database)},
 		clientCharset:      schemas.CharsetOfCollation(q.ClientCollation),
+		connectionCharset:  schemas.CharsetOfCollation(q.ConnectionCollation),
 		serverCharset:      schemas.CharsetOfCollation(q.ServerCollation),
 		explicitTimestamps: q.ExplicitTimestampDefaults,
+		shown:              q.shown,
 	}
 	if p.byServer = q.shown || writtenByServer(p.source); p.byServer {
 		p.explicitTimestamps = true
-		p.clientCharset = utf8mb4
+		p.clientCharset, p.connectionCharset = utf8mb4, utf8mb4
 		p.mode &^= modeNoBackslashEscapes
 	}
 	if q.ClientCollation == 0 || p.clientCharset == binary {
@@ -60,6 +64,12 @@ func writtenByServer(source string) bool {
 	return strings.HasPrefix(source, "CREATE TABLE ") && utf8.ValidString(source) &&
 		(strings.HasSuffix(source, " START TRANSACTION") ||
 			strings.Contains(source, " bigint unsigned NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */,\n"))
+}
+
+// looksPrinted recognises the server's layout where nothing else gives it away: after CREATE ... LIKE
+// a temporary table, and CREATE ... SELECT into MyISAM. A dump has that layout too, but always a character set.
+func looksPrinted(source string) bool {
+	return strings.HasPrefix(source, "CREATE TABLE ") && strings.Contains(source, " (\n  ") && !strings.Contains(source, " DEFAULT CHARSET=")
 }
 
 func (p *parser) advance() token {

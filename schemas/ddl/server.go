@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 )
 
@@ -13,7 +14,7 @@ import (
 type Querier func(sql string) (rows [][]string, err error)
 
 // ErrUnreadable is what a Querier wraps when a table or database is missing or not permitted:
-// MySQL's errors 1044, 1049, 1142 and 1146.
+// MySQL's errors 1044, 1049, 1142, 1143 and 1146.
 var ErrUnreadable = errors.New("missing or not permitted")
 
 // sessionSettings make SHOW CREATE TABLE complete and give it one form, whatever the server's defaults.
@@ -21,11 +22,6 @@ const sessionSettings = "SET NAMES utf8mb4, SESSION sql_mode = '', SESSION sql_q
 	"SESSION sql_select_limit = 18446744073709551615 /*!80030 , SESSION show_gipk_in_create_table_and_information_schema = ON */"
 
 const baseTables = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
-
-// BuiltIn reports whether a database is one of the server's own four.
-func BuiltIn(database string) bool {
-	return slices.Contains([]string{"mysql", "sys", "information_schema", "performance_schema"}, database)
-}
 
 // ReadServer reads today's definitions. It changes the session's sql_mode and character set.
 //
@@ -84,7 +80,9 @@ type serverReader struct {
 	drops, creates []schemas.SchemaChange
 }
 
-func (r *serverReader) covers(database string) bool { return !BuiltIn(database) || r.include(database) }
+func (r *serverReader) covers(database string) bool {
+	return !config.BuiltInDatabase(database) || r.include(database)
+}
 
 func (r *serverReader) readDatabases() error {
 	rows, err := query(r.q, 3, "SELECT schema_name, default_character_set_name, default_collation_name FROM information_schema.schemata")
@@ -139,17 +137,17 @@ func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange
 
 // readTable puts a table in the catalog, and returns the record of its CREATE if it can be read.
 func readTable(q Querier, catalog *Catalog, id schemas.TableID) ([]schemas.SchemaChange, error) {
+	var effect Effect
 	rows, err := query(q, 2, "SHOW CREATE TABLE "+quoteTable(id))
-	if errors.Is(err, ErrUnreadable) {
+	if len(rows) > 0 {
+		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), shown: true}))
+		if table := catalog.Table(id); table != nil {
+			err = recoverLabels(q, table)
+		}
+	}
+	if errors.Is(err, ErrUnreadable) || errors.Is(err, errDoubtfulLabel) {
 		catalog.Put(schemas.Definition{ID: id, Table: &schemas.Table{ID: catalog.fold(id), Unknown: err.Error()}})
-		return nil, nil
-	}
-	if err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	effect := catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), shown: true}))
-	if table := catalog.Table(id); table != nil {
-		err = recoverLabels(q, table)
+		return effect.Changes, nil
 	}
 	return effect.Changes, err
 }

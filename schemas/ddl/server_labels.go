@@ -3,53 +3,60 @@ package ddl
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/binwire/binwire/schemas"
 )
 
-// labelSampleRows bounds the search for labels, so that a huge table does not hold up a start.
-const labelSampleRows = 1_000_000
+var errDoubtfulLabel = errors.New(`the server prints a label with "?", which may stand for an emoji, and does not tell which it is`)
 
-// recoverLabels mends a table that nobody has seen yet. The server prints definitions in
-// utf8mb3, so an emoji in a label comes out as "?". Only the rows can tell what it was;
-// a label that none of them holds stays as it was printed.
+// doubtfulLabels lists the labels of a column that cannot be trusted if the server printed its
+// definition. It does that in utf8mb3, so an emoji comes out as "?".
+func doubtfulLabels(column *schemas.Column) (places []int) {
+	for i, label := range column.Labels {
+		if column.Charset == utf8mb4 && strings.Contains(label, "?") {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// labelQuery asks for the labels at some places, and reads no row. A recursive query stores
+// its later rows, here numbers, in the types of its first part. That part has the column's own
+// type only if a NULL comes before the column: otherwise the server makes it a VARCHAR.
+func labelQuery(id schemas.TableID, column *schemas.Column, places []int) string {
+	asked := make([]string, len(places))
+	for i, place := range places {
+		asked[i] = fmt.Sprintf("SELECT %d AS place", place)
+	}
+	stored := "asked.place + 1"
+	if column.Type == schemas.Set {
+		stored = "1 << asked.place"
+	}
+	return fmt.Sprintf("WITH RECURSIVE labels (place, label) AS ("+
+		"SELECT CAST(-1 AS SIGNED), NULL UNION ALL SELECT -1, t.%s FROM %s AS t WHERE FALSE UNION ALL "+
+		"SELECT asked.place, %s FROM labels, (%s) AS asked WHERE labels.place < 0"+
+		") SELECT CONCAT(label) FROM labels WHERE place >= 0 ORDER BY place",
+		quoteName(column.Name), quoteTable(id), stored, strings.Join(asked, " UNION ALL "))
+}
+
+// recoverLabels mends a table that the server printed, and that nobody has seen yet.
 func recoverLabels(q Querier, table *schemas.Table) error {
 	for _, column := range table.Columns {
-		if column.Charset != utf8mb4 || !slices.ContainsFunc(column.Labels, func(l string) bool { return strings.Contains(l, "?") }) {
+		places := doubtfulLabels(&column)
+		if places == nil {
 			continue
 		}
-		rows, err := query(q, 2, fmt.Sprintf(
-			"SELECT DISTINCT n, label FROM (SELECT CAST(%[1]s AS UNSIGNED) AS n, CONCAT(%[1]s) AS label FROM %s LIMIT %d) AS sample "+
-				"WHERE LENGTH(label) > CHAR_LENGTH(label)",
-			quoteName(column.Name), quoteTable(table.ID), labelSampleRows))
-		if err != nil && !errors.Is(err, ErrUnreadable) {
-			return err
+		rows, err := q(labelQuery(table.ID, &column, places))
+		if err != nil {
+			return fmt.Errorf("read the labels of column %s of %s: %w", quoteName(column.Name), table.ID, err)
 		}
-		for _, row := range rows {
-			if stored, err := strconv.ParseUint(row[0], 10, 64); err == nil {
-				learnLabels(column, stored, row[1])
+		for i, place := range places {
+			if len(rows) != len(places) || len(rows[i]) != 1 || fitInto(rows[i][0], utf8mb3) != column.Labels[place] {
+				return fmt.Errorf("column %s: %w", quoteName(column.Name), errDoubtfulLabel)
 			}
+			column.Labels[place] = rows[i][0]
 		}
 	}
 	return nil
-}
-
-// learnLabels takes labels from a value, given both as the number that is stored and as text.
-func learnLabels(column schemas.Column, stored uint64, text string) {
-	if column.Type == schemas.Enum {
-		if stored-1 < uint64(len(column.Labels)) {
-			column.Labels[stored-1] = text
-		}
-		return
-	}
-	// An empty label does not always leave a comma behind, so it is passed over on both sides.
-	members := strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
-	for i, label := range column.Labels {
-		if stored>>i&1 == 1 && label != "" && len(members) > 0 {
-			column.Labels[i], members = members[0], members[1:]
-		}
-	}
 }

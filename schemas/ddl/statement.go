@@ -26,6 +26,8 @@ type Query struct {
 	Text                             []byte
 	SQLMode                          uint64
 	ClientCollation, ServerCollation uint16
+	// ConnectionCollation is what the server converts strings to as it reads them.
+	ConnectionCollation uint16
 	// ExplicitTimestampDefaults is explicit_defaults_for_timestamp, which the server logs only
 	// with a statement that defines a TIMESTAMP column. It has no effect on other statements.
 	ExplicitTimestampDefaults bool

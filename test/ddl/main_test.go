@@ -15,6 +15,7 @@ import (
 	"github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-mysql-org/go-mysql/replication"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/schemas/ddl"
 	"github.com/binwire/binwire/test/stack"
@@ -39,7 +40,7 @@ func openSession(t *testing.T, server *stack.MySQL) *stack.Session {
 func querier(session *stack.Session) ddl.Querier {
 	return func(sql string) ([][]string, error) {
 		rows, err := session.Query(sql)
-		if refusal, ok := errors.AsType[*mysql.MyError](err); ok && slices.Contains([]uint16{1044, 1049, 1142, 1146}, refusal.Code) {
+		if refusal, ok := errors.AsType[*mysql.MyError](err); ok && slices.Contains([]uint16{1044, 1049, 1142, 1143, 1146}, refusal.Code) {
 			return nil, fmt.Errorf("%w: %w", ddl.ErrUnreadable, err)
 		}
 		for _, row := range rows {
@@ -53,7 +54,7 @@ func querier(session *stack.Session) ddl.Querier {
 	}
 }
 
-func notBuiltIn(database string) bool { return !ddl.BuiltIn(database) }
+func notBuiltIn(database string) bool { return !config.BuiltInDatabase(database) }
 
 // follower keeps a catalog in step with the binlog.
 type follower struct {
@@ -156,6 +157,7 @@ func queryOf(event *replication.QueryEvent) ddl.Query {
 			q.SQLMode = binary.LittleEndian.Uint64(value)
 		case charsets:
 			q.ClientCollation, q.ServerCollation = binary.LittleEndian.Uint16(value), binary.LittleEndian.Uint16(value[4:])
+			q.ConnectionCollation = binary.LittleEndian.Uint16(value[2:])
 		case explicitDefaults:
 			q.ExplicitTimestampDefaults = value[0] == 1
 		case timeZone, catalog:

@@ -100,8 +100,7 @@ func TestReadServerUnderstandsTheServersOwnTables(t *testing.T) {
 
 func TestReadTable(t *testing.T) {
 	f := followMain(t)
-	f.run("CREATE TABLE `it's\\` (e ENUM('why?', '🌵', '🌲 tall'), s SET('', '🌵', 'a', '🌲')); CREATE VIEW v AS SELECT 1;" +
-		"INSERT INTO `it's\\` VALUES (2, 15), (3, 0)")
+	f.run("CREATE TABLE `it's\\` (e ENUM('why?', '🌵', '🌲 tall'), s SET('', '🌵', 'a', '🌲')); CREATE VIEW v AS SELECT 1")
 	table := stack.Must(ddl.ReadTable(querier(f.judge), inMain(`it's\`)))(t)
 	for i, want := range [][]string{{"why?", "🌵", "🌲 tall"}, {"", "🌵", "a", "🌲"}} {
 		if got := table.Columns[i].Labels; !slices.Equal(got, want) {
@@ -112,6 +111,29 @@ func TestReadTable(t *testing.T) {
 		if table := stack.Must(ddl.ReadTable(querier(f.judge), inMain(name)))(t); table != nil {
 			t.Errorf("ReadTable(%s) = %+v, want nil", name, table)
 		}
+	}
+}
+
+func TestLabelsNeedNoRow(t *testing.T) {
+	f := followMain(t)
+	labels := func(n int) (all []string) {
+		for i := range n {
+			all = append(all, strconv.Itoa(i)+[]string{"?", "🌵"}[i%2])
+		}
+		return all
+	}
+	list := func(n int) string { return "('" + strings.Join(labels(n), "','") + "')" }
+	f.run("CREATE TABLE t (label ENUM" + list(1200) + " NOT NULL, place SET" + list(64) + " NOT NULL INVISIBLE);" +
+		"CREATE USER blind; GRANT INSERT, SELECT (place) ON t TO blind")
+	t.Cleanup(func() { stack.Check(t, db.Exec("DROP USER blind")) })
+	table := stack.Must(ddl.ReadTable(querier(f.judge), inMain("t")))(t)
+	if table.Unknown != "" || !slices.Equal(table.Columns[0].Labels, labels(1200)) || !slices.Equal(table.Columns[1].Labels, labels(64)) {
+		t.Errorf("got %+v", table)
+	}
+	blind := &stack.Session{Conn: stack.Must(client.Connect(db.Addr(), "blind", "", ""))(t)}
+	t.Cleanup(func() { _ = blind.Close() })
+	if table := stack.Must(ddl.ReadTable(querier(blind), inMain("t")))(t); !strings.Contains(table.Unknown, "denied") {
+		t.Errorf("got %+v, want it unknown for the server's reason", table)
 	}
 }
 
