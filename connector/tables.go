@@ -110,11 +110,14 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 		return fmt.Errorf("the update of %s at %s holds edits in place of whole JSON values, which is not supported yet; set binlog_row_value_options='' for all writers", b.tableMap.Table, e.Place())
 	}
 	if b.generation != a.tables.generation {
-		if err := a.bind(b); err != nil {
+		if err := a.bind(b, e); err != nil {
 			return fmt.Errorf("rows at %s: %w", e.Place(), err)
 		}
 	}
 	images, rows, err := b.decoder.Images(e.Body, e.Type >= binlog.WriteRows, op == envelope.OpUpdate)
+	if err == nil && a.settings.Snapshot == config.SnapshotRecovery && b.decoder.LacksLabel(images) {
+		err = a.findDecoder(b, nil, e)
+	}
 	if err != nil {
 		return fmt.Errorf("rows at %s: %w", e.Place(), err)
 	}
@@ -124,10 +127,10 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 	})
 }
 
-func (a *assembler) bind(b *binding) error {
+func (a *assembler) bind(b *binding, e *binlog.Event) error {
 	id := b.tableMap.Table
 	if table := a.history.catalog.Table(id); table == nil || table != b.table {
-		if err := a.findDecoder(b, table); err != nil {
+		if err := a.findDecoder(b, table, e); err != nil {
 			return err
 		}
 	}
@@ -142,7 +145,7 @@ func (a *assembler) bind(b *binding) error {
 }
 
 // findDecoder asks the server about a table whose definition we lack.
-func (a *assembler) findDecoder(b *binding, stored *schemas.Table) error {
+func (a *assembler) findDecoder(b *binding, stored *schemas.Table, e *binlog.Event) error {
 	if stored != nil && stored.Unknown == "" {
 		err := a.decodeAs(b, stored)
 		if !errors.Is(err, rowimage.ErrMismatch) || a.settings.Snapshot != config.SnapshotRecovery {
@@ -150,8 +153,14 @@ func (a *assembler) findDecoder(b *binding, stored *schemas.Table) error {
 		}
 	}
 	position := a.cursor.position()
+	if a.txn.defined { // the rows of a CREATE TABLE ... SELECT, whose own DDL is not a later one
+		position = a.cursor.after(e.File, e.End, a.txn.opening.GTID)
+	}
 	table, err := a.lookups.tableAt(b.tableMap.Table, position)
 	if err != nil {
+		if stored != nil && stored.Unknown != "" {
+			err = fmt.Errorf("%s has to be read from the server, since %s: %w", stored.ID, stored.Unknown, err)
+		}
 		return err
 	}
 	if err := a.decodeAs(b, table); err != nil {

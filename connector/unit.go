@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -95,16 +96,21 @@ func (r *rowReader) rows(s *segment, yield func(*envelope.Change) bool) bool {
 		var err error
 		r.scratch = r.scratch[:0]
 		if r.change.Before != nil {
-			images, err = s.decoder.Decode(images, r.change.Before, &r.scratch)
+			if images, err = s.decoder.Decode(images, r.change.Before, &r.scratch); err != nil {
+				r.change.After = nil
+			}
 		}
-		if r.change.After != nil && err == nil {
+		if r.change.After != nil {
 			images, err = s.decoder.Decode(images, r.change.After, &r.scratch)
 		}
+		r.change.Row, r.change.Ordinal = row, s.ordinal+int64(row)
 		if err != nil {
 			r.err = fmt.Errorf("row %d of %s at %s:%d: %w", row, s.table.ID, s.source.File, s.source.Pos, err)
+			if errors.Is(err, rowimage.ErrMismatch) { // the row is whole, so its key can be named
+				r.err = fmt.Errorf("cannot publish %s: %w", r.change.Describe(), err)
+			}
 			return false
 		}
-		r.change.Row, r.change.Ordinal = row, s.ordinal+int64(row)
 		if row >= s.skip && !yield(&r.change) {
 			return false
 		}

@@ -1,8 +1,10 @@
 package rowimage
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/binwire/binwire/schemas"
@@ -19,6 +21,8 @@ const (
 //
 // The slots' Bytes must not be modified. They point into images, into the decoder, or into
 // *scratch. Decode only appends to *scratch, so slots stay valid until the caller truncates it.
+//
+// After an error that wraps ErrMismatch, the slots still hold the row, with null for a label that is not known.
 func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) (rest []byte, err error) {
 	if len(images) < d.bitmapSize {
 		return nil, fmt.Errorf("table %s: %w", d.table.ID, errCutShort)
@@ -82,17 +86,18 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 			slot.Kind = schemas.KindInstant
 			slot.Bits, ok = instant(w, c.size)
 		case formatEnum:
-			index := littleEndian(w, c.size)
-			if index >= uint64(len(c.labels)) {
-				return nil, d.unknownLabel(i, int(index))
+			if index := littleEndian(w, c.size); index < uint64(len(c.labels)) {
+				slot.Kind, slot.Bytes = schemas.KindText, c.labels[index]
+			} else {
+				slot.Kind, err = schemas.KindNull, d.unknownLabel(i, int(index))
 			}
-			slot.Kind, slot.Bytes = schemas.KindText, c.labels[index]
 		case formatSet:
 			members := littleEndian(w, c.size)
-			if last := bits.Len64(members); last > len(c.labels) {
-				return nil, d.unknownLabel(i, last)
+			if last := bits.Len64(members); last <= len(c.labels) {
+				keep(slot, schemas.KindText, scratch, appendSet(*scratch, members, c.labels))
+			} else {
+				slot.Kind, err = schemas.KindNull, d.unknownLabel(i, last)
 			}
-			keep(slot, schemas.KindText, scratch, appendSet(*scratch, members, c.labels))
 		case formatUTF8:
 			slot.Kind, slot.Bytes = schemas.KindText, images[start:at:at]
 			if !isASCII(slot.Bytes) && !utf8.Valid(slot.Bytes) {
@@ -107,7 +112,23 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 			return nil, columnError(d.table, i, errImpossible)
 		}
 	}
-	return images[at:], nil
+	return images[at:], err
+}
+
+// LacksLabel reports whether images hold an ENUM or SET member that the definition does not have,
+// which a table map shows only under binlog_row_metadata=FULL. It costs as much as decoding them.
+func (d *Decoder) LacksLabel(images []byte) bool {
+	if !slices.ContainsFunc(d.columns, func(c column) bool { return c.labels != nil }) {
+		return false
+	}
+	slots := make([]schemas.Value, len(d.columns))
+	var scratch []byte
+	var err error
+	for len(images) > 0 && err == nil {
+		scratch = scratch[:0]
+		images, err = d.Decode(images, slots, &scratch)
+	}
+	return errors.Is(err, ErrMismatch)
 }
 
 // convert decodes the formats whose bytes have to be rewritten.
