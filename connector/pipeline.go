@@ -22,7 +22,7 @@ const (
 	// queueLength bounds the items on their way, where they are too small to use up the budget.
 	queueLength = 64
 	// growthScale is the unit of pipeline.growth.
-	growthScale = 16
+	growthScale = 64
 )
 
 // item is a unit, or else a checkpoint, on its way to the sink.
@@ -51,7 +51,7 @@ type pipeline struct {
 	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
 	unsettled atomic.Int32
 	idle      chan struct{}
-	// growth is the latest ratio of a batch's size to its unit's, by which the next is estimated.
+	// growth is the latest ratio of a batch's size to its unit's weight, by which the next is estimated.
 	growth atomic.Int64
 }
 
@@ -68,7 +68,7 @@ func startPipeline(ctx context.Context, delivery Delivery, filter *config.Filter
 		delivery: delivery, filter: filter, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
 		toPrepare: make(chan *item, queueLength), toWrite: make(chan *item, queueLength), toSettle: make(chan *item, queueLength),
 	}
-	p.growth.Store(16 * growthScale) // until a unit has shown better
+	p.growth.Store(2 * growthScale) // until a unit has shown better
 	p.group, p.ctx = errgroup.WithContext(ctx)
 	for range runtime.GOMAXPROCS(0) {
 		p.group.Go(p.prepare)
@@ -78,7 +78,7 @@ func startPipeline(ctx context.Context, delivery Delivery, filter *config.Filter
 	return p
 }
 
-func (p *pipeline) estimate(u *unit) int64 { return int64(u.size()) * p.growth.Load() / growthScale }
+func (p *pipeline) estimate(u *unit) int64 { return int64(u.weight) * p.growth.Load() / growthScale }
 
 func (p *pipeline) full(u *unit) bool { return u.size() >= unitSize || p.estimate(u) >= batchSize }
 
@@ -138,11 +138,11 @@ func (p *pipeline) prepare() error {
 		next.batch, next.err = p.delivery.Prepare(p.ctx, reader.changes)
 		next.err = cmp.Or(reader.err, next.err)
 		if source := reader.change.Source; next.err == nil {
-			p.growth.Store(int64(next.batch.Size()*growthScale/next.unit.size()) + 1)
+			p.growth.Store(int64(next.batch.Size()*growthScale/next.unit.weight) + 1)
 		} else if source != nil && len(source.Transaction) > 0 && !IsRetry(next.err) {
 			next.err = &refusal{next.err, string(source.Transaction)}
 		}
-		next.unit.recycle()
+		reader.release()
 		next.unit = nil
 		close(next.prepared)
 	}
@@ -160,7 +160,8 @@ func (p *pipeline) write() error {
 				return context.Cause(p.ctx)
 			}
 		}
-		switch next.err = cmp.Or(p.filter.Err(), next.err); {
+		// After a failure, a checkpoint could cover a unit that was not let in.
+		switch next.err = cmp.Or(context.Cause(p.ctx), p.filter.Err(), next.err); {
 		case next.err != nil:
 		case next.update != nil:
 			next.pending, next.err = p.delivery.Commit(p.ctx, *next.update)

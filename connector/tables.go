@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,13 +12,19 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// maxBindings bounds the table maps that are remembered. The server gives a table a new number whenever it reopens it.
-const maxBindings = 1 << 15
+const (
+	// maxBindings bounds the table maps that are remembered.
+	maxBindings = 1 << 15
+	// numberSize is that of the table's number, with which a table map begins.
+	numberSize = 6
+)
 
 // tables ties the binlog's table numbers to definitions.
 type tables struct {
 	byNumber map[uint64]*binding
-	tallies  map[schemas.TableID]*tally
+	// byBody lets a table keep its binding when the server reopens it, and so gives it a new number.
+	byBody  map[string]*binding
+	tallies map[schemas.TableID]*tally
 	// byRoute lists the tables, captured or not, that would go to each of the sink's routes.
 	byRoute map[string]map[schemas.TableID]struct{}
 	// generation counts the changes of definitions.
@@ -28,7 +33,7 @@ type tables struct {
 
 // binding is a table map, which every transaction repeats, and what has been worked out from it.
 type binding struct {
-	body     []byte
+	body     string // without the number
 	tableMap *rowimage.TableMap
 	captured bool
 	// The rest is set by the first rows event, and checked again in each later generation.
@@ -39,7 +44,10 @@ type binding struct {
 }
 
 func newTables() tables {
-	return tables{byNumber: map[uint64]*binding{}, tallies: map[schemas.TableID]*tally{}, byRoute: map[string]map[schemas.TableID]struct{}{}}
+	return tables{
+		byNumber: map[uint64]*binding{}, byBody: map[string]*binding{},
+		tallies: map[schemas.TableID]*tally{}, byRoute: map[string]map[schemas.TableID]struct{}{},
+	}
 }
 
 func (t *tables) tally(id schemas.TableID) *tally {
@@ -53,6 +61,10 @@ func (t *tables) tally(id schemas.TableID) *tally {
 func (t *tables) trim() {
 	if len(t.byNumber) > maxBindings {
 		clear(t.byNumber)
+	}
+	if len(t.byBody) > maxBindings {
+		clear(t.byNumber)
+		clear(t.byBody)
 		clear(t.tallies)
 	}
 }
@@ -85,14 +97,20 @@ func (a *assembler) trackRoutes(definitions []schemas.Definition) {
 
 func (a *assembler) mapTable(e *binlog.Event) error {
 	number, _ := rowimage.TableID(e.Body)
-	if known := a.tables.byNumber[number]; known != nil && bytes.Equal(known.body, e.Body) {
+	body := e.Body[min(numberSize, len(e.Body)):]
+	if known := a.tables.byNumber[number]; known != nil && known.body == string(body) {
 		return nil
 	}
-	tableMap, err := rowimage.ParseTableMap(e.Body)
-	if err != nil {
-		return fmt.Errorf("the table map at %s: %w", e.Place(), err)
+	b := a.tables.byBody[string(body)]
+	if b == nil {
+		tableMap, err := rowimage.ParseTableMap(e.Body)
+		if err != nil {
+			return fmt.Errorf("the table map at %s: %w", e.Place(), err)
+		}
+		b = &binding{body: string(body), tableMap: tableMap, captured: a.captures(tableMap.Table)}
+		a.tables.byBody[b.body] = b
 	}
-	a.tables.byNumber[number] = &binding{body: bytes.Clone(e.Body), tableMap: tableMap, captured: a.captures(tableMap.Table)}
+	a.tables.byNumber[number] = b
 	return nil
 }
 

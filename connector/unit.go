@@ -27,13 +27,19 @@ type segment struct {
 	row int
 }
 
-// segmentSize is about what a segment takes beside its images.
-const segmentSize = 192
+const (
+	// segmentSize is about what a segment takes beside its images.
+	segmentSize = 192
+	// rowWeight and columnWeight are about what an event takes beside its values.
+	rowWeight, columnWeight = 256, 16
+)
 
 // unit is the work of one call to Prepare: segments of as many transactions as fit, which own their bytes.
 type unit struct {
 	segments []segment
 	bytes    []byte
+	// weight is about the size of the changes as text. Unlike the raw size, it does not make light of narrow rows and nulls.
+	weight int
 }
 
 var units = sync.Pool{New: func() any { return new(unit) }}
@@ -41,7 +47,13 @@ var units = sync.Pool{New: func() any { return new(unit) }}
 func (u *unit) add(s *segment) {
 	u.segments = append(u.segments, *s)
 	added := &u.segments[len(u.segments)-1]
-	added.images, added.source.Transaction = u.keep(s.images), u.keep(s.source.Transaction)
+	added.source.Transaction, added.images = u.keep(s.source.Transaction), u.keep(s.images)
+	u.weight += len(s.images)
+	if s.decoder == nil {
+		u.weight += rowWeight
+	} else {
+		u.weight += (s.rows - s.skip) * (rowWeight + columnWeight*len(s.table.Columns))
+	}
 }
 
 // keep copies bytes. Those kept earlier stay valid if the buffer has to move.
@@ -52,14 +64,6 @@ func (u *unit) keep(bytes []byte) []byte {
 
 func (u *unit) size() int { return len(u.bytes) + len(u.segments)*segmentSize }
 
-func (u *unit) recycle() {
-	if cap(u.bytes) <= 2*unitSize {
-		clear(u.segments)
-		u.segments, u.bytes = u.segments[:0], u.bytes[:0]
-		units.Put(u)
-	}
-}
-
 // rowReader decodes units into changes. Each worker has one.
 type rowReader struct {
 	unit          *unit
@@ -68,6 +72,18 @@ type rowReader struct {
 	scratch       []byte
 	// err is why the changes ended early, unless their receiver ended them.
 	err error
+}
+
+// release recycles the reader's unit. Nothing that a large row has stretched is kept.
+func (r *rowReader) release() {
+	u := r.unit
+	if cap(u.bytes) > 2*unitSize {
+		*r = rowReader{}
+		return
+	}
+	clear(u.segments)
+	*u = unit{segments: u.segments[:0], bytes: u.bytes[:0]}
+	units.Put(u)
 }
 
 // changes is an iter.Seq over the reader's unit. Afterwards, change is the last that it came to.

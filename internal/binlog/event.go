@@ -53,6 +53,7 @@ const FirstPos = 4
 
 const (
 	headerSize    = 19
+	sizeAt        = 9
 	checksumSize  = 4
 	ignorableFlag = 0x80
 )
@@ -89,7 +90,7 @@ type parser struct {
 }
 
 func (p *parser) parse(raw []byte, event *Event) error {
-	if len(raw) < headerSize || int(binary.LittleEndian.Uint32(raw[9:])) != len(raw) {
+	if len(raw) < headerSize || int(binary.LittleEndian.Uint32(raw[sizeAt:])) != len(raw) {
 		return p.damaged("an event's length is not that of its packet")
 	}
 	kind, size := EventType(raw[4]), uint64(len(raw))

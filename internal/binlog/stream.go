@@ -2,6 +2,7 @@ package binlog
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -193,6 +194,9 @@ func (s *Stream) frame(p *page) (need int, err error) {
 		p.framed += packetHeaderSize + size
 		payload := rest[packetHeaderSize : packetHeaderSize+size]
 		if size == fullPacket || s.joined != nil {
+			if s.joined == nil {
+				s.joined = make([]byte, 0, min(1+int64(binary.LittleEndian.Uint32(payload[1+sizeAt:])), maxEvent))
+			}
 			if len(s.joined)+size > maxEvent {
 				return 0, s.parser.damaged("an event is larger than 1 GiB")
 			}
