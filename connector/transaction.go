@@ -41,7 +41,7 @@ type transactionState struct {
 	events, eventsDone int64
 	// released counts the segments that are no longer held.
 	released int
-	// streaming says that nothing more is held, and delivering that a change has gone to the outlet.
+	// streaming says that nothing more is held until a savepoint, and delivering that a checkpoint has to say how far the transaction has got.
 	streaming, delivering bool
 	// defined says that the DDL of a CREATE TABLE ... SELECT has been applied.
 	defined bool
@@ -56,7 +56,9 @@ type transactionState struct {
 // heldRows is segments that own their images.
 type heldRows struct {
 	segments []heldSegment
-	images   []byte
+	// images is the latest of the buffers that the segments point into, and bytes counts what all of them hold.
+	images []byte
+	bytes  int
 }
 
 type heldSegment struct {
@@ -66,17 +68,20 @@ type heldSegment struct {
 	event int64
 }
 
-func (h *heldRows) size() int { return len(h.images) + len(h.segments)*segmentSize }
+func (h *heldRows) size() int { return h.bytes + len(h.segments)*segmentSize }
 
 func (h *heldRows) add(s *heldSegment) {
-	h.images = append(h.images, s.images...)
+	if cap(h.images)-len(h.images) < len(s.images) { // append would copy bytes that the segments keep alive anyway
+		h.images = make([]byte, 0, max(len(s.images), min(2*cap(h.images), holdLimit)))
+	}
+	h.images, h.bytes = append(h.images, s.images...), h.bytes+len(s.images)
 	h.segments = append(h.segments, *s)
 	h.segments[len(h.segments)-1].images = h.images[len(h.images)-len(s.images):]
 }
 
 func (h *heldRows) reset() {
 	clear(h.segments)
-	h.segments, h.images = h.segments[:0], h.images[:0]
+	h.segments, h.images, h.bytes = h.segments[:0], h.images[:0], 0
 }
 
 // tally counts the rows that the transaction has in one table.
@@ -208,7 +213,7 @@ func (a *assembler) release(s *heldSegment) error {
 		if s.skip = deliveredRows(t.done, s); s.skip == s.rows {
 			return nil
 		}
-		a.partial = nil
+		a.partial, t.delivering = nil, true
 	}
 	if a.skips(s.op) {
 		return nil
@@ -280,6 +285,7 @@ func (a *assembler) savepoint(name string) {
 		t.savepoints = map[string]int{}
 	}
 	t.savepoints[savepointKey(name)] = t.released + len(t.held.segments)
+	t.streaming = false // the rows that follow may be undone, however many came before
 }
 
 func (a *assembler) rollbackTo(e *binlog.Event, name string) error {
