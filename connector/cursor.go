@@ -57,6 +57,9 @@ func (c *cursor) rotate(e *binlog.Event) {
 // checkFile compares a file's first event with the one that the file had when we were last in it.
 // GTIDs are no help here: a reset has them numbered from 1 again.
 func (c *cursor) checkFile(description *binlog.Event) error {
+	if c.fileCreated != 0 && offsets.CompareFiles(description.File, c.at.File) < 0 {
+		return fmt.Errorf("the connector stopped in %s, and the server goes on from %s, so the binlog has been reset or restored; %s", c.at.File, description.File, startAfresh)
+	}
 	if description.File != c.at.File || description.Seconds == c.fileCreated {
 		return nil
 	}

@@ -30,8 +30,11 @@ func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl
 	}
 	touched, err := s.touchedSince(ctx, position)
 	for id, after := range touched {
-		unknown := &schemas.Table{ID: id, Unknown: fmt.Sprintf("DDL before %s:%d changed it, and its earlier definition is not stored", after.File, after.Pos)}
-		catalog.Put(schemas.Definition{ID: id, Table: unknown})
+		unknown := schemas.Definition{ID: id} // a database, whose character set is not known
+		if id.Name != "" {
+			unknown.Table = &schemas.Table{ID: id, Unknown: fmt.Sprintf("DDL before %s:%d changed it, and its earlier definition is not stored", after.File, after.Pos)}
+		}
+		catalog.Put(unknown)
 	}
 	return catalog, announcements, err
 }
@@ -51,7 +54,11 @@ func (s *source) tableAt(ctx context.Context, id schemas.TableID, position offse
 	if err != nil {
 		return nil, err
 	}
-	if after, changed := touched[id]; changed {
+	after, changed := touched[s.fold(id)]
+	if !changed && table == nil { // it may have been dropped with its database
+		after, changed = touched[s.fold(schemas.TableID{Database: id.Database})]
+	}
+	if changed {
 		return nil, fmt.Errorf("the definition that %s had at this position cannot be known, because later DDL changed it; "+
 			"leave the table out with table.exclude.list, or move the offset to the first position that works, %s", id, offsets.Checkpoint{Position: after}.ConnectOffset())
 	}
@@ -72,7 +79,7 @@ func (s *source) query(sql string) ([][]string, error) {
 	return rows, err
 }
 
-// touchedSince finds the tables that DDL has changed since a position, and where it last did.
+// touchedSince finds the tables and databases that DDL has changed since a position, and where it last did.
 func (s *source) touchedSince(ctx context.Context, position offsets.Position) (map[schemas.TableID]offsets.Position, error) {
 	end, err := s.end()
 	if err != nil {
@@ -84,17 +91,27 @@ func (s *source) touchedSince(ctx context.Context, position offsets.Position) (m
 	touched := map[schemas.TableID]offsets.Position{}
 	// gtid_executed can trail the binlog, so the file says where the present is.
 	err = s.scanDDL(ctx, position, s.filePosition(end.File, end.Pos), func(statement *ddl.Statement, after offsets.Position) {
-		if statement.IfNotExists {
-			return // whether it made the table or found it, today's definition has held ever since
+		subjects := slices.Clone(statement.Tables)
+		for _, name := range statement.Databases {
+			subjects = append(subjects, schemas.TableID{Database: name})
 		}
-		for _, id := range statement.Tables {
-			if s.server.FoldsNames {
-				id = schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+		for _, id := range subjects {
+			// Whether IF NOT EXISTS made the table or found it, today's definition
+			// has held ever since, unless a namesake went with its database.
+			if _, remade := touched[s.fold(schemas.TableID{Database: id.Database})]; remade || !statement.IfNotExists {
+				touched[s.fold(id)] = after
 			}
-			touched[id] = after
 		}
 	})
 	return touched, err
+}
+
+// fold spells a name as the server keeps it.
+func (s *source) fold(id schemas.TableID) schemas.TableID {
+	if !s.server.FoldsNames {
+		return id
+	}
+	return schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
 }
 
 // scanDDL visits the DDL between two positions, each statement with the position that follows it.
@@ -105,12 +122,12 @@ func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit f
 	if err != nil {
 		return err
 	}
-	transactions := 0
+	var transactions, transactionEnd uint64
 	return s.read(ctx, from, func(e *binlog.Event) (bool, error) {
 		if e.OpensTransaction() {
 			opening, err := binlog.ParseOpening(e)
 			place.pass(e, opening.GTID)
-			transactions++
+			transactions, transactionEnd = transactions+1, e.Start+opening.Length
 			return transactions%checkEvery == 0 && !to.Reached(place.position()), err
 		}
 		if e.Type != binlog.Query {
@@ -124,7 +141,7 @@ func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit f
 		if statement.Kind != ddl.Definition {
 			return false, nil
 		}
-		place.moveTo(e.File, e.End)
+		place.moveTo(e.File, max(e.End, transactionEnd)) // the rows of a CREATE TABLE ... SELECT follow it
 		after := place.position()
 		if !to.Reached(after) {
 			return true, nil

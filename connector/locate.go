@@ -82,7 +82,18 @@ func (x binlogExtent) checkFile(position offsets.Position) error {
 	return nil
 }
 
-// withGTIDs works out which transactions precede a file position, so that it will survive a failover.
+// checkBoundary refuses a file position at which no event begins.
+func (s *source) checkBoundary(ctx context.Context, position offsets.Position) error {
+	err := s.read(ctx, position, func(e *binlog.Event) (bool, error) { return e.File != position.File || e.End > position.Pos, nil })
+	if err == nil || IsRetry(err) {
+		return err
+	}
+	return fmt.Errorf("no event can be read at the offset %s; stop the connector and set its offset to the start of a transaction, "+
+		"as SHOW BINLOG EVENTS lists them (%w)", position, err)
+}
+
+// withGTIDs works out which transactions precede a file position, so that it will survive a failover. The position
+// stays as it is if a transaction without a GTID follows it, since a request by GTID would pass over that one.
 func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purged string) (offsets.Position, error) {
 	before, err := offsets.ParseGTIDSet(purged)
 	if err != nil {
@@ -95,11 +106,12 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 			before.Add(last)
 		}
 	}
-	insideLast := false
+	insideLast, anonymous := false, false
 	err = s.read(ctx, s.filePosition(position.File, binlog.FirstPos), func(e *binlog.Event) (bool, error) {
 		switch {
-		case e.File != position.File:
-			return true, nil
+		case e.File != position.File || e.OpensTransaction() && e.Start >= position.Pos:
+			anonymous = e.Type == binlog.AnonymousGTID
+			return anonymous, nil
 		case e.Type == binlog.PreviousGTIDs:
 			previous, err := offsets.DecodeGTIDSet(e.Body)
 			if err == nil {
@@ -108,16 +120,19 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 			return false, err
 		case !e.OpensTransaction():
 			return false, nil
-		case e.Start >= position.Pos:
-			return true, nil
 		}
 		opening, err := binlog.ParseOpening(e)
 		settle()
 		last, insideLast = opening.GTID, e.Start+opening.Length > position.Pos || e.End == position.Pos
 		return false, err
 	})
-	if !insideLast {
+	switch {
+	case IsRetry(err):
+		return position, err
+	case err != nil, anonymous, insideLast && last.Number == 0:
+		return position, nil // the stream will report any damage that is in its way
+	case !insideLast:
 		settle()
 	}
-	return s.position(position.File, position.Pos, before.String()), err
+	return s.position(position.File, position.Pos, before.String()), nil
 }

@@ -57,7 +57,19 @@ func (s *source) read(ctx context.Context, from offsets.Position, visit func(*bi
 		return err
 	}
 	defer stream.Close()
-	return stream.Each(ctx, visit)
+	done := false
+	err = stream.Each(ctx, func(e *binlog.Event) (_ bool, err error) {
+		done, err = visit(e)
+		return done, err
+	})
+	if done || err != nil {
+		return err
+	}
+	// A server that is shutting down ends a stream just as it does at the end of its binlog, but takes no new connection.
+	if other, err = s.another(ctx); err == nil {
+		other.conn.Close()
+	}
+	return err
 }
 
 // end is the present position.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
@@ -44,7 +45,33 @@ func (c *Connector) findStart(ctx context.Context, source *source, state *offset
 		return nil, err
 	}
 	found.lost = state.Lost
-	return found, nil
+	if c.Status().Phase == Starting {
+		err = c.warnOfSilence(source, found.history.catalog.Definitions())
+	}
+	return found, err
+}
+
+// warnOfSilence names what would look like tables in which nothing happens. It is no stop, since tables can be made later.
+func (c *Connector) warnOfSilence(source *source, definitions []schemas.Definition) error {
+	end, err := source.conn.BinlogEnd()
+	if err != nil {
+		return err
+	}
+	var databases []string
+	for _, d := range definitions {
+		if d.Table != nil && c.settings.Filter.Table(d.ID.Database, d.ID.Name) {
+			databases = append(databases, d.ID.Database)
+		}
+	}
+	if len(databases) == 0 {
+		c.options.Log.Warn("no known table passes the filters; unless the tables are yet to be made, check the include lists, and GRANT SELECT on the captured tables",
+			"user", c.settings.Database.User)
+	}
+	if unlogged := slices.DeleteFunc(slices.Compact(databases), end.Logs); len(unlogged) > 0 {
+		c.options.Log.Warn("the binlog leaves out captured databases, so their changes will not arrive; change the server's binlog-do-db or binlog-ignore-db",
+			"databases", unlogged)
+	}
+	return nil
 }
 
 // awaitServer has a server that is behind tried again, for a while.
@@ -82,7 +109,11 @@ func begin(ctx context.Context, source *source, state *offsets.State) (*start, e
 // resume goes on from the stored checkpoint.
 func resume(ctx context.Context, source *source, state *offsets.State) (*start, error) {
 	checkpoint := *state.Checkpoint
-	position, err := source.locate(ctx, checkpoint.Position, state.Published)
+	published := state.Published
+	if partial := checkpoint.Partial; partial != nil && partial.Transaction != "" {
+		published = append([]string{partial.Transaction}, published...)
+	}
+	position, err := source.locate(ctx, checkpoint.Position, published)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +126,9 @@ func adopt(ctx context.Context, source *source, state *offsets.State) (*start, e
 	checkpoint := *state.Move.To
 	checkpoint.Position.Server = source.server.UUID
 	position, err := source.locate(ctx, checkpoint.Position, nil)
+	if err == nil && !position.ByGTID {
+		err = source.checkBoundary(ctx, position)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -113,12 +147,15 @@ func historyAt(ctx context.Context, source *source, state *offsets.State, positi
 			return rewindHistory(state, source.server.FoldsNames, position), nil
 		}
 		from, err := source.locate(ctx, stored.Position, nil)
-		if IsRetry(err) {
-			return nil, err
-		}
 		if err == nil && position.Reached(from) {
 			history := loadHistory(state, source.server.FoldsNames)
-			return history, source.scanDDL(ctx, from, position, history.replay)
+			if err = source.scanDDL(ctx, from, position, history.replay); err == nil {
+				return history, nil
+			}
+		}
+		// The offset may have been moved for the very reason that the binlog in between cannot be read.
+		if IsRetry(err) {
+			return nil, err
 		}
 	}
 	catalog, _, err := source.catalogAt(ctx, position)

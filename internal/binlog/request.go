@@ -77,7 +77,7 @@ func (r Request) register(conn *mysql.Conn) error {
 }
 
 // explain adds the way on to the server's refusal. MySQL has one code for every
-// failure to send its binlog, so only the text tells a clash of ids from the rest.
+// failure to send its binlog, so only the text tells them apart.
 func (r Request) explain(err error) error {
 	answer, ok := errors.AsType[*gomysql.MyError](err)
 	switch {
@@ -85,6 +85,9 @@ func (r Request) explain(err error) error {
 		return err
 	case strings.Contains(answer.Message, "server_uuid/server_id"):
 		return fmt.Errorf("server id %d is in use by another reader, which has displaced this one; give each connector and replica its own database.server.id (%w)", r.ServerID, err)
+	case strings.Contains(answer.Message, "anonymous transaction when @@GLOBAL.GTID_MODE = ON"):
+		return fmt.Errorf("gtid_mode was turned ON before the connector had read the transactions without GTIDs; "+
+			"run SET GLOBAL gtid_mode=ON_PERMISSIVE, restart the connector, and turn it ON again once that has caught up (%w)", err)
 	}
 	return fmt.Errorf("cannot read the binlog from %s: %w; if that position is wrong or purged, stop the connector and change or delete its offsets", r.From, err)
 }

@@ -41,7 +41,7 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	c := &Conn{settings: settings}
 	raw, err := (&net.Dialer{Timeout: min(settings.ConnectTimeout, silence)}).DialContext(ctx, "tcp", c.Address())
 	if err != nil {
-		return nil, &lostError{fmt.Errorf("cannot reach MySQL at %s: %w; check database.hostname and database.port, and that the server is up", c.Address(), err)}
+		return nil, &lostError{fmt.Errorf("cannot reach MySQL at %s: %w; check the host and port (database.hostname, database.port), and that the server is up", c.Address(), err)}
 	}
 	c.socket = newSocket(raw)
 	c.unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
@@ -50,8 +50,9 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 		c.Close()
 		return nil, c.loginError(err)
 	}
-	// A replica's default write timeout is a minute, which a slow sink would outlast.
-	if _, err := c.Query(fmt.Sprintf("SET NAMES utf8mb4, lock_wait_timeout=%d, net_write_timeout=86400, sql_select_limit=%d", lockWait/time.Second, uint64(1<<64-1))); err != nil {
+	// A replica's default write timeout is a minute, which a slow sink would outlast. Without
+	// autocommit, a query would hold its snapshot and its locks for as long as the stream that follows it.
+	if _, err := c.Query(fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=86400, sql_select_limit=%d", lockWait/time.Second, uint64(1<<64-1))); err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,8 @@ type Server struct {
 // Inspect identifies the server, and refuses one whose binlog does not hold whole rows.
 func (c *Conn) Inspect() (Server, error) {
 	rows, err := c.Query("SHOW GLOBAL VARIABLES WHERE Variable_name IN " +
-		"('version','server_uuid','server_id','gtid_mode','lower_case_table_names','log_bin','binlog_format','binlog_row_image')")
+		"('version','server_uuid','server_id','gtid_mode','lower_case_table_names','log_bin','binlog_format','binlog_row_image'," +
+		"'log_replica_updates','log_slave_updates')")
 	if err != nil {
 		return Server{}, err
 	}
@@ -33,6 +35,11 @@ func (c *Conn) Inspect() (Server, error) {
 	}
 	if err := checkBinlogSettings(variables); err != nil {
 		return Server{}, fmt.Errorf("the server at %s %w", c.Address(), err)
+	}
+	if variables["log_replica_updates"] == "OFF" || variables["log_slave_updates"] == "OFF" {
+		if err := c.refuseReplica(); err != nil {
+			return Server{}, err
+		}
 	}
 	id, err := strconv.ParseUint(variables["server_id"], 10, 32)
 	if err != nil {
@@ -60,28 +67,56 @@ func checkBinlogSettings(variables map[string]string) error {
 	return nil
 }
 
+// refuseReplica is for a server that logs only its own clients' changes.
+func (c *Conn) refuseReplica() error {
+	sources, err := c.show("REPLICA STATUS", "SLAVE STATUS")
+	if len(sources) > 0 {
+		return fmt.Errorf("the server at %s is a replica with log_replica_updates=OFF, so its binlog lacks the changes that it replicates; "+
+			"start it with --log-replica-updates, or connect to its source", c.Address())
+	}
+	return c.needs("REPLICATION CLIENT", err)
+}
+
+// show runs a SHOW statement that MySQL renamed in the course of version 8.
+func (c *Conn) show(name, oldName string) ([][]string, error) {
+	rows, err := c.Query("SHOW " + name)
+	if Code(err) == gomysql.ER_PARSE_ERROR {
+		return c.Query("SHOW " + oldName)
+	}
+	return rows, err
+}
+
 // BinlogEnd is where the server will write its next transaction.
 type BinlogEnd struct {
 	File string
 	Pos  uint64
 	// Executed is gtid_executed. It can trail File and Pos by the transactions that are still committing.
 	Executed string
+
+	// only and never are the lists of --binlog-do-db and --binlog-ignore-db.
+	only, never string
+}
+
+// Logs reports whether the server writes a database's changes to its binlog.
+func (e BinlogEnd) Logs(database string) bool {
+	if e.only != "" {
+		return slices.Contains(strings.Split(e.only, ","), database)
+	}
+	return !slices.Contains(strings.Split(e.never, ","), database)
 }
 
 // BinlogEnd reads the end of the binlog.
 func (c *Conn) BinlogEnd() (BinlogEnd, error) {
-	rows, err := c.Query("SHOW BINARY LOG STATUS")
-	if Code(err) == gomysql.ER_PARSE_ERROR { // before MySQL 8.2
-		rows, err = c.Query("SHOW MASTER STATUS")
-	}
+	rows, err := c.show("BINARY LOG STATUS", "MASTER STATUS")
 	if err != nil {
 		return BinlogEnd{}, c.needs("REPLICATION CLIENT", err)
 	}
 	if len(rows) != 1 || len(rows[0]) < 5 {
 		return BinlogEnd{}, fmt.Errorf("MySQL at %s reports no binlog position; check that log_bin is ON", c.Address())
 	}
-	pos, err := strconv.ParseUint(rows[0][1], 10, 64)
-	return BinlogEnd{File: rows[0][0], Pos: pos, Executed: strings.ReplaceAll(rows[0][4], "\n", "")}, err
+	status := rows[0]
+	pos, err := strconv.ParseUint(status[1], 10, 64)
+	return BinlogEnd{File: status[0], Pos: pos, only: status[2], never: status[3], Executed: strings.ReplaceAll(status[4], "\n", "")}, err
 }
 
 // BinlogFile is one file of the binlog.
@@ -120,10 +155,7 @@ func (c *Conn) PurgedGTIDs() (string, error) {
 
 // Replica returns the host name under which a reader of the binlog with this server id is registered, if one is.
 func (c *Conn) Replica(serverID uint32) (host string, found bool, err error) {
-	rows, err := c.Query("SHOW REPLICAS")
-	if Code(err) == gomysql.ER_PARSE_ERROR { // before MySQL 8.0.22
-		rows, err = c.Query("SHOW SLAVE HOSTS")
-	}
+	rows, err := c.show("REPLICAS", "SLAVE HOSTS")
 	for _, row := range rows {
 		if row[0] == strconv.FormatUint(uint64(serverID), 10) {
 			return row[1], true, nil

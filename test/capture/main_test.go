@@ -42,9 +42,12 @@ type capture struct {
 	move *offsets.Move
 	// afterCommit sees each update, on the goroutine that writes.
 	afterCommit func(offsets.Update)
-	cadence     connector.Cadence
-	state       *offsets.State
-	status      connector.Status
+	// broken, if set, is what each write fails with.
+	broken  error
+	cadence connector.Cadence
+	state   *offsets.State
+	status  connector.Status
+	log     bytes.Buffer
 
 	mu     sync.Mutex
 	output bytes.Buffer
@@ -84,6 +87,9 @@ func (c *capture) exec(script string) {
 func (c *capture) Write(lines []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.broken != nil {
+		return 0, c.broken
+	}
 	return c.output.Write(lines)
 }
 
@@ -108,9 +114,11 @@ func (w watched) Commit(ctx context.Context, update offsets.Update) (connector.P
 
 func (w watched) Cadence() connector.Cadence { return w.capture.cadence }
 
+func (c *capture) logger() *slog.Logger { return slog.New(slog.NewTextHandler(&c.log, nil)) }
+
 // run is one life of the connector, which ends when it has caught up.
 func (c *capture) run(ctx context.Context) error {
-	running := connector.New(c.settings, c, connector.Options{Log: slog.New(slog.DiscardHandler), StopAtEnd: true})
+	running := connector.New(c.settings, c, connector.Options{Log: c.logger(), StopAtEnd: true})
 	err := running.Run(ctx)
 	c.status = running.Status()
 	return err

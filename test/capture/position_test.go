@@ -2,8 +2,10 @@ package capture_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +122,9 @@ func TestADamagedBinlogStops(t *testing.T) {
 	_ = c.stops("checksum", c.last.Position.File)
 	c.delivered(`c t {"word":"sound"}`)
 
+	c.setOffset(c.here())
+	c.follows("INSERT INTO t VALUES ('beyond')", `c t {"word":"beyond"}`)
+
 	// A file of the same name, made after a reset, is not the one in which the connector stopped.
 	stack.Check(t, db.Exec("RESET BINARY LOGS AND GTIDS;"))
 	c.move = &offsets.Move{}
@@ -147,4 +152,35 @@ func TestFailoverWithGTIDs(t *testing.T) {
 	c.exec("SET GLOBAL gtid_purged='+" + executed + "'")
 	c.follows("INSERT INTO t VALUES (2)", created(2))
 	c.follows("INSERT INTO t VALUES (3)", created(3))
+}
+
+func TestAServerThatLacksAPartlyDeliveredTransaction(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable, stack.Config{"errors.max.retries": "0"})
+	c.catchUp()
+	lost := c.last
+	lost.Partial = &offsets.Partial{Transaction: lost.Position.Server + ":999999"}
+	delivery, _, err := c.Sink.Open(t.Context())
+	stack.Check(t, err)
+	stack.Must(delivery.Commit(t.Context(), offsets.Update{Checkpoint: lost}))(t)
+	_ = c.stops("lacks transactions", lost.Partial.Transaction)
+}
+
+func TestAnOffsetInsideAnEventOrATransaction(t *testing.T) {
+	onBoth(t, plainTable, func(c *capture) {
+		c.catchUp()
+		start := c.here()
+		c.follows("INSERT INTO t VALUES (1)", created(1))
+		at := stack.Must(offsets.ParseConnectOffset([]byte(start)))(c.t).Position
+		events := stack.Must(c.db.Query(fmt.Sprintf("SHOW BINLOG EVENTS IN '%s' FROM %d", at.File, at.Pos)))(c.t)
+		tableMap := stack.Must(strconv.Atoi(events[2][1]))(c.t)
+		for pos, cause := range map[int]string{tableMap: "inside a transaction", tableMap + 1: "no event", tableMap - 9: "no event"} {
+			c.setOffset(fmt.Sprintf(`{"file":%q,"pos":%d}`, at.File, pos))
+			if c.db == withoutGTIDs {
+				_ = c.stops(cause)
+				c.setOffset(start)
+			}
+			c.catchUp() // GTIDs say where the transaction starts
+			c.delivered(created(1))
+		}
+	})
 }

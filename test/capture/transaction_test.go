@@ -3,6 +3,7 @@ package capture_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -58,7 +59,7 @@ func TestLargeXATransactions(t *testing.T) {
 func TestRowsUndoneByASavepointAreNotPublished(t *testing.T) {
 	c := newCapture(t, withoutGTIDs, plainTable+"; CREATE TABLE trace (id INT) ENGINE=MyISAM", nil)
 	c.catchUp()
-	// The write to a table without transactions keeps the undone row in the binlog.
+	// The write to a table without transactions is not undone.
 	c.follows("BEGIN; INSERT INTO t VALUES (1); SAVEPOINT `Try`; INSERT INTO t VALUES (2); INSERT INTO trace VALUES (2); ROLLBACK TO try; INSERT INTO t VALUES (3); COMMIT",
 		`c trace {"id":2}`, created(1), created(3))
 }
@@ -73,21 +74,59 @@ func TestAStopInsideALargeTransactionRepeatsNothing(t *testing.T) {
 			onBoth(t, wideTable, func(c *capture) {
 				c.catchUp()
 				c.exec(script)
-				ctx, stop := context.WithCancel(c.t.Context())
-				defer stop()
-				c.afterCommit = func(update offsets.Update) {
-					if partial := update.Checkpoint.Partial; partial != nil && len(partial.Rows) > 0 {
-						stop()
-					}
-				}
-				if stack.Check(c.t, c.run(ctx)); ctx.Err() == nil {
-					c.t.Fatal("no checkpoint fell inside the transaction")
-				}
-				c.afterCommit = func(offsets.Update) {}
+				c.breakInsideTransaction()
+				c.breakInsideTransaction()
+				c.stopInsideTransaction()
 				c.catchUp()
 				c.deliveredInOrder(largeRows)
 			})
 		})
+	}
+}
+
+// breakInsideTransaction has the output fail after the first checkpoint that gets further into a transaction.
+func (c *capture) breakInsideTransaction() {
+	c.t.Helper()
+	done := func(checkpoint offsets.Checkpoint) int64 {
+		if checkpoint.Partial == nil || len(checkpoint.Partial.Rows) == 0 {
+			return 0
+		}
+		return checkpoint.Partial.Rows[0].Rows
+	}
+	before := done(c.last)
+	c.afterCommit = func(update offsets.Update) {
+		if done(update.Checkpoint) > before {
+			c.broken = io.ErrClosedPipe
+		}
+	}
+	_ = c.stops(io.ErrClosedPipe.Error())
+	c.broken = nil
+}
+
+// stopInsideTransaction runs the connector until a checkpoint splits a transaction.
+func (c *capture) stopInsideTransaction() {
+	c.t.Helper()
+	ctx, stop := context.WithCancel(c.t.Context())
+	defer stop()
+	c.afterCommit = func(update offsets.Update) {
+		if partial := update.Checkpoint.Partial; partial != nil && len(partial.Rows) > 0 {
+			stop()
+		}
+	}
+	if stack.Check(c.t, c.run(ctx)); ctx.Err() == nil {
+		c.t.Fatal("no checkpoint fell inside the transaction")
+	}
+	c.afterCommit = func(offsets.Update) {}
+}
+
+func TestAResumedTransactionKeepsItsProgressAmongSkippedRows(t *testing.T) {
+	c := newCapture(t, withGTIDs, wideTable, stack.Config{"skipped.operations": "d"})
+	c.exec(fillLarge)
+	c.setOffset(strings.Replace(c.here(), "}", `,"event":3}`, 1)) // the first row has been delivered
+	c.exec("BEGIN; INSERT INTO t VALUES (0,''); DELETE FROM t; SET binlog_row_image=MINIMAL; INSERT INTO t (id) VALUES (0); COMMIT")
+	for range 2 {
+		_ = c.stops("binlog_row_image")
+		c.delivered()
 	}
 }
 
