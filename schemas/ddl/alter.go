@@ -56,7 +56,7 @@ func (a *alterTable) build(e *edit) (*schemas.Table, error) {
 		return nil, err
 	}
 	table := &schemas.Table{}
-	setTableCharset(table, cmp.Or(a.charsets.charset(), forced, storedCharset(old.Charset, old.DeclaredCharset)))
+	setTableCharset(table, cmp.Or(a.charset, forced, storedCharset(old.Charset, old.DeclaredCharset)))
 	if err := a.resolveColumns(table, slots, forced); err != nil {
 		return nil, err
 	}

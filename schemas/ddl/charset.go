@@ -36,6 +36,9 @@ type charsetOptions struct{ named, collated charset }
 
 func (o charsetOptions) charset() charset { return cmp.Or(o.named, o.collated) }
 
+// defaultCharset is for a table or database, where Debezium gives a collation's character set its own name.
+func (o charsetOptions) defaultCharset() charset { return cmp.Or(o.named, charset(o.collated.name())) }
+
 func (p *parser) acceptCharsetKeyword() bool {
 	return p.accept("CHARSET") || p.accept("CHARACTER", "SET") || p.accept("CHAR", "SET")
 }

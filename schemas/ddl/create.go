@@ -11,9 +11,9 @@ import (
 
 // tableBody is what CREATE TABLE and ALTER TABLE can both declare.
 type tableBody struct {
-	columns  []columnClause
-	indexes  []indexSpec
-	charsets charsetOptions
+	columns []columnClause
+	indexes []indexSpec
+	charset charset
 	// explicitTimestamps is explicit_defaults_for_timestamp.
 	explicitTimestamps bool
 }
@@ -45,7 +45,7 @@ func (p *parser) createTable() {
 		create.like = p.tableID()
 		p.expect(")")
 	default:
-		s.StartsTransaction = endsInStartTransaction(p.lexer)
+		s.StartsTransaction = hasStartTransaction(p.lexer)
 		p.group(func() { p.tableElement(&create.tableBody) })
 		for p.accept(",") || p.accept("START", "TRANSACTION") || p.tableOption(&create.tableBody) {
 			continue
@@ -68,13 +68,16 @@ func hasQuery(rest lexer, t token) bool {
 	return false
 }
 
-// endsInStartTransaction looks on its own, because the answer is needed even if the columns cannot be read.
-func endsInStartTransaction(rest lexer) bool {
-	var before, last token
-	for t := rest.next(); t.kind != tokenEnd; t = rest.next() {
-		before, last = last, t
+// hasStartTransaction looks on its own, because the answer is needed even if the columns cannot be read.
+// The server writes the words after ENGINE and before the other table options.
+func hasStartTransaction(rest lexer) bool {
+	var before token
+	for t := rest.next(); t.kind != tokenEnd; before, t = t, rest.next() {
+		if before.is("START") && t.is("TRANSACTION") {
+			return true
+		}
 	}
-	return before.is("START") && last.is("TRANSACTION")
+	return false
 }
 
 func (p *parser) tableElement(body *tableBody) {
@@ -89,7 +92,9 @@ func (p *parser) tableOption(body *tableBody) bool {
 	if p.accept("DEFAULT") && !p.at("CHARSET", "CHARACTER", "CHAR", "COLLATE") {
 		p.unexpected()
 	}
-	if p.charsetOption(&body.charsets) {
+	// Debezium takes a table's spelling from the last such clause.
+	if options := (charsetOptions{}); p.charsetOption(&options) {
+		body.charset = options.defaultCharset()
 		return true
 	}
 	known := p.accept("DATA", "DIRECTORY") || p.accept("INDEX", "DIRECTORY") || p.acceptAny(
@@ -131,7 +136,7 @@ func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 		return catalog.knownTable(c.like)
 	}
 	table := &schemas.Table{}
-	setTableCharset(table, cmp.Or(c.charsets.charset(), catalog.databaseCharset(c.id.Database)))
+	setTableCharset(table, cmp.Or(c.charset, catalog.databaseCharset(c.id.Database)))
 	slots := make([]columnSlot, len(c.columns))
 	for i := range c.columns {
 		slots[i] = columnSlot{clause: &c.columns[i]}

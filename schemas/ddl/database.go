@@ -59,7 +59,7 @@ func (p *parser) databaseOptions() charset {
 			p.unexpected()
 		}
 	}
-	return options.charset()
+	return options.defaultCharset()
 }
 
 func (d createDatabase) apply(e *edit) error {

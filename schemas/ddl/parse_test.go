@@ -88,6 +88,7 @@ func TestParseFlags(t *testing.T) {
 		"CREATE DATABASE IF NOT EXISTS x":                     {true, false, false},
 		"CREATE TABLE t (a INT) START TRANSACTION":            {false, true, false},
 		"CREATE TABLE t (a NOVELTY) START TRANSACTION":        {false, true, false},
+		"CREATE TABLE t (a INT) START TRANSACTION COMMENT=''": {false, true, false},
 		"CREATE TABLE t (a INT) COMMENT 'START TRANSACTION'":  {false, false, false},
 		"CREATE TABLE x.select (`table` INT) COMMENT 'TABLE'": {false, false, false},
 		"CREATE TABLE t (a INT) ((SELECT 1))":                 {false, false, true},

@@ -62,7 +62,7 @@ func newParser(q Query) *parser {
 // escapes, although its event carries the client's settings.
 func writtenByServer(source string) bool {
 	return strings.HasPrefix(source, "CREATE TABLE ") && utf8.ValidString(source) &&
-		(strings.HasSuffix(source, " START TRANSACTION") ||
+		(hasStartTransaction(lexer{source: source}) ||
 			strings.Contains(source, " bigint unsigned NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */,\n"))
 }
 

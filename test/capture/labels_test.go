@@ -16,6 +16,7 @@ func TestLabelsThatTheServerCannotPrint(t *testing.T) {
 		c.catchUp()
 		c.follows("INSERT INTO t VALUES (1),(2)", both("t")...)
 		c.follows("CREATE TABLE copied SELECT * FROM t", both("copied")...)
+		c.follows("CREATE TABLE optioned CHARSET utf8mb4 COMMENT 'x' SELECT * FROM t", both("optioned")...)
 		if c.db == withoutGTIDs { // GTIDs forbid it
 			c.follows("CREATE TABLE plain ENGINE=MyISAM SELECT * FROM t", both("plain")...)
 		}
