@@ -22,6 +22,9 @@ func TestPublishesWhatTheDatabaseHolds(t *testing.T) {
 		{"real_number", "REAL", "0.1234567890123", "0.1234567890123"},
 		{"largest_signed", "BIGINT UNSIGNED", "9223372036854775807", "9223372036854775807"},
 		{"backslash", `ENUM('up\\down')`, "1", `"up\\down"`},
+		{"spaces", "ENUM('fresh  ')", "1", `"fresh"`},
+		{"binary_text", "VARCHAR(1) CHARACTER SET binary", "x'FE'", `"/g=="`},
+		{"char_byte", "CHAR(2) BYTE", "x'01'", `"AQA="`},
 		{"latin1_gap", "VARCHAR(1) CHARACTER SET latin1", "x'81'", "\"\u0081\""},
 	}
 	var definitions, values []string
@@ -76,6 +79,19 @@ func TestStopsAtWhatItCannotPublish(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTwoTablesNeverShareATopic(t *testing.T) {
+	config := publishRow(t, "clash", nil, "n INT", "1")
+	stack.Check(t, withGTIDs.Exec("USE clash; CREATE TABLE a_b LIKE t; CREATE TABLE a$b LIKE t; INSERT INTO a_b VALUES (1, 1)"))
+	trace := stack.Must(binwire.AwaitTask("clash", "FAILED"))(t).Trace
+	for _, word := range []string{"clash.a_b", "clash.a$b", "mysql-bin.", "table.exclude.list"} {
+		if !strings.Contains(trace, word) {
+			t.Errorf("the error does not say %q: %s", word, trace)
+		}
+	}
+	stack.Check(t, binwire.Update("clash", config.With(stack.Config{"table.exclude.list": "clash.a[$]b"})))
+	stack.Must(broker.Await(1, "clash.clash.a_b"))(t)
 }
 
 // publishRow starts a connector, with a database and a prefix of its name, and inserts a row for it.
