@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // Run runs a command line until it is done or ctx ends, and returns the exit status.
@@ -30,6 +31,10 @@ func Run(ctx context.Context, version string, arguments []string, stdout, stderr
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		// The library's error repeats all of -pPASSWORD, which is how the mysql client takes one.
+		if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() != "" {
+			err = fmt.Errorf("unknown flag: -%s", unknown.GetSpecifiedName())
+		}
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
 	root.AddCommand(workerCommand(version, log), tailCommand(log))
