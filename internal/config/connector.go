@@ -2,8 +2,10 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -27,11 +29,19 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	}
 	found := connectorTable.parse(properties, &connectorDraft{Connector: c, worker: worker})
 	refuseMisspeltFilters(found)
+	refuseStorageTopic(c.Format.TopicPrefix, worker, found)
 	if err := found.err(); err != nil {
 		return nil, err
 	}
 	c.Unused = found.unused
 	return c, nil
+}
+
+// refuseStorageTopic keeps schema changes, which go to the topic named by the prefix, out of the worker's topics.
+func refuseStorageTopic(prefix string, worker *Worker, found *findings) {
+	if prefix != "" && slices.Contains([]string{worker.Configs.Name, worker.Offsets.Name, worker.Statuses.Name}, prefix) {
+		found.refuse("topic.prefix", "it names the schema-change topic, and the worker keeps its own records there; choose another")
+	}
 }
 
 // connectorDraft is a connector's settings while they are parsed.
@@ -52,7 +62,8 @@ var connectorTable = slices.Concat(
 )
 
 var connectionRows = table[connectorDraft]{
-	require("name", "the connector's name", into(func(c *connectorDraft) *string { return &c.Name }, connectorName)),
+	require("name", "the connector's name, of up to "+strconv.Itoa(maxNameBytes)+" bytes",
+		into(func(c *connectorDraft) *string { return &c.Name }, connectorName)),
 	require("connector.class", "the class "+MySQLConnector, check[connectorDraft](connectorClass)),
 	honour("tasks.max", "1", "a binlog is read by one task", check[connectorDraft](oneOf("1"), "1")),
 	require("topic.prefix", "the name that starts each topic's name and keys the offset",
@@ -170,9 +181,17 @@ func (c *connectorDraft) checkOffsetsTopic(value string) error {
 	return nil
 }
 
+// maxNameBytes lets a name fit into a URL and into Kafka's client and transactional ids.
+const maxNameBytes = 4096
+
 func connectorName(value string) (string, error) {
-	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+	switch {
+	case !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl):
 		return "", errors.New("a name is UTF-8 text without control characters; choose another")
+	case len(value) > maxNameBytes:
+		return "", fmt.Errorf("a name takes up to %d bytes; choose a shorter one", maxNameBytes)
+	case value == "/":
+		return "", errors.New("no REST call could address a lone slash; choose another name")
 	}
 	return value, nil
 }

@@ -115,27 +115,29 @@ func TestConverterInheritance(t *testing.T) {
 func TestConnectorRefusals(t *testing.T) {
 	const yet = "does not support"
 	for assignment, cause := range map[string]string{
-		"name=":                           "required",
-		"name=\xff":                       "UTF-8",
-		"name=a\nb":                       "control characters",
-		"topic.prefix= ":                  "required",
-		"topic.prefix=华为":                 "ASCII letters",
-		"tasks.max=2":                     "use 1",
-		"database.hostname=db:3306":       "without a scheme, port",
-		"database.port=65536":             "from 1 to 65535",
-		"database.server.id=0":            "from 1 to 4294967295",
-		"database.server.id=1e3":          "whole number",
-		"database.ssl.mode=required":      yet,
-		"database.ssl.mode=on":            "use preferred or disabled",
-		"tombstones.on.delete=yes":        "use true or false",
-		"skipped.operations=none,t":       "none alone",
-		"time.precision.mode=adaptive":    "use adaptive_time_microseconds",
-		"snapshot.mode=":                  "set snapshot.mode=no_data",
-		"snapshot.mode=when_needed":       "set snapshot.mode=no_data",
-		"snapshot.mode=schema_only":       "today's name, no_data",
-		"exactly.once.support=required":   "exactly.once.source.support=enabled",
-		"database.password=${file:/p:db}": "config providers",
-		"database.user=x${env:USER}":      "config providers",
+		"name=":                             "required",
+		"name=\xff":                         "UTF-8",
+		"name=a\nb":                         "control characters",
+		"name=/":                            "lone slash",
+		"name=" + strings.Repeat("华", 2000): "up to 4096 bytes",
+		"topic.prefix= ":                    "required",
+		"topic.prefix=华为":                   "ASCII letters",
+		"tasks.max=2":                       "use 1",
+		"database.hostname=db:3306":         "without a scheme, port",
+		"database.port=65536":               "from 1 to 65535",
+		"database.server.id=0":              "from 1 to 4294967295",
+		"database.server.id=1e3":            "whole number",
+		"database.ssl.mode=required":        yet,
+		"database.ssl.mode=on":              "use preferred or disabled",
+		"tombstones.on.delete=yes":          "use true or false",
+		"skipped.operations=none,t":         "none alone",
+		"time.precision.mode=adaptive":      "use adaptive_time_microseconds",
+		"snapshot.mode=":                    "set snapshot.mode=no_data",
+		"snapshot.mode=when_needed":         "set snapshot.mode=no_data",
+		"snapshot.mode=schema_only":         "today's name, no_data",
+		"exactly.once.support=required":     "exactly.once.source.support=enabled",
+		"database.password=${file:/p:db}":   "config providers",
+		"database.user=x${env:USER}":        "config providers",
 		"connector.class=io.debezium.connector.mariadb.MariaDbConnector": "MariaDB yet",
 		"connector.class=io.confluent.connect.s3.S3SinkConnector":        "runs only",
 		"value.converter=io.confluent.connect.avro.AvroConverter":        yet,
@@ -161,6 +163,11 @@ func TestConnectorRefusals(t *testing.T) {
 		_, err := ParseConnector(with(leastConnector, key+"=1"), nil)
 		wantProblem(t, err, key, yet)
 	}
+}
+
+func TestPrefixIsNoStorageTopic(t *testing.T) {
+	_, err := ParseConnector(with(leastConnector, "topic.prefix=offsets"), &Worker{Offsets: StorageTopic{Name: "offsets"}})
+	wantProblem(t, err, "topic.prefix", "its own records")
 }
 
 func TestHarmlessValuesAreAccepted(t *testing.T) {

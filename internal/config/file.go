@@ -105,5 +105,11 @@ func decodeProperties(text []byte) (map[string]string, error) {
 	if slices.ContainsFunc(loaded.Keys(), func(key string) bool { return strings.HasPrefix(key, "{") }) {
 		return nil, errors.New("it holds JSON after other text; JSON has no comments, so remove all that precedes the {")
 	}
+	// The library turns each half of an escaped surrogate pair into U+FFFD, which ReadText lets no text hold.
+	for _, key := range loaded.Keys() {
+		if value, _ := loaded.Get(key); strings.ContainsRune(value, utf8.RuneError) {
+			return nil, fmt.Errorf("%s holds an escaped surrogate, such as \\uD83C; write the character itself, in UTF-8", key)
+		}
+	}
 	return loaded.Map(), nil
 }

@@ -56,6 +56,7 @@ func TestBadConnectorFiles(t *testing.T) {
 		strings.Repeat("[", 100_000):                "max depth",
 		"name=a\npassword=caf\xe9":                  "line 2 is not UTF-8",
 		"n\x00a\x00":                                "line 1 is not UTF-8",
+		`password=\uD83C\uDF35`:                     "write the character itself",
 		"name=a\npath=C:\\users":                    "write a backslash",
 		"name=" + strings.Repeat("华", MaxBytes):     "over the limit",
 	} {
