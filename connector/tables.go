@@ -140,7 +140,7 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 		return fmt.Errorf("rows at %s: %w", e.Place(), err)
 	}
 	return a.hold(&heldSegment{
-		segment: segment{op: op, source: sourceOf(e, a.txn.thread), table: b.table, decoder: b.decoder, images: images, rows: rows},
+		segment: segment{op: op, source: sourceOf(e, a.txn.thread), table: b.table, decoder: b.decoder, images: images, lasting: e.Lasting, rows: rows},
 		tally:   b.tally, event: a.txn.events,
 	})
 }

@@ -56,7 +56,7 @@ type transactionState struct {
 // heldRows is segments that own their images.
 type heldRows struct {
 	segments []heldSegment
-	// images is the latest of the buffers that the segments point into, and bytes counts what all of them hold.
+	// images is the latest of the buffers that the segments point into, and bytes counts the images of them all.
 	images []byte
 	bytes  int
 }
@@ -71,11 +71,14 @@ type heldSegment struct {
 func (h *heldRows) size() int { return h.bytes + len(h.segments)*segmentSize }
 
 func (h *heldRows) add(s *heldSegment) {
+	h.segments, h.bytes = append(h.segments, *s), h.bytes+len(s.images)
+	if s.lasting {
+		return
+	}
 	if cap(h.images)-len(h.images) < len(s.images) { // append would copy bytes that the segments keep alive anyway
 		h.images = make([]byte, 0, max(len(s.images), min(2*cap(h.images), holdLimit)))
 	}
-	h.images, h.bytes = append(h.images, s.images...), h.bytes+len(s.images)
-	h.segments = append(h.segments, *s)
+	h.images = append(h.images, s.images...)
 	h.segments[len(h.segments)-1].images = h.images[len(h.images)-len(s.images):]
 }
 

@@ -18,6 +18,8 @@ type segment struct {
 	table   *schemas.Table
 	decoder *rowimage.Decoder
 	images  []byte
+	// lasting says that nothing will overwrite images, so they need no copy.
+	lasting bool
 	// rows counts the event's rows, of which the first skip have been delivered before.
 	rows, skip int
 	// ordinal is the number of the first row among the transaction's rows in this table.
@@ -38,6 +40,8 @@ const (
 type unit struct {
 	segments []segment
 	bytes    []byte
+	// raw counts those bytes, and the lasting images.
+	raw int
 	// weight is about the size of the changes as text. Unlike the raw size, it does not make light of narrow rows and nulls.
 	weight int
 }
@@ -47,7 +51,11 @@ var units = sync.Pool{New: func() any { return new(unit) }}
 func (u *unit) add(s *segment) {
 	u.segments = append(u.segments, *s)
 	added := &u.segments[len(u.segments)-1]
-	added.source.Transaction, added.images = u.keep(s.source.Transaction), u.keep(s.images)
+	added.source.Transaction = u.keep(s.source.Transaction)
+	if !s.lasting {
+		added.images = u.keep(s.images)
+	}
+	u.raw += len(s.source.Transaction) + len(s.images)
 	u.weight += len(s.images)
 	if s.decoder == nil {
 		u.weight += rowWeight
@@ -62,7 +70,7 @@ func (u *unit) keep(bytes []byte) []byte {
 	return u.bytes[len(u.bytes)-len(bytes):]
 }
 
-func (u *unit) size() int { return len(u.bytes) + len(u.segments)*segmentSize }
+func (u *unit) size() int { return u.raw + len(u.segments)*segmentSize }
 
 // rowReader decodes units into changes. Each worker has one.
 type rowReader struct {
@@ -77,7 +85,7 @@ type rowReader struct {
 // release recycles the reader's unit. Nothing that a large row has stretched is kept.
 func (r *rowReader) release() {
 	u := r.unit
-	if cap(u.bytes) > 2*unitSize {
+	if u.raw > 2*unitSize {
 		*r = rowReader{}
 		return
 	}

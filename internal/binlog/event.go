@@ -66,8 +66,10 @@ type Event struct {
 	Type EventType
 	// Ignorable is the server's word that a reader which does not know the type loses nothing by skipping it.
 	Ignorable bool
-	Seconds   uint32
-	ServerID  uint32
+	// Lasting says that Body, being large, has memory of its own, and may be kept without a copy.
+	Lasting  bool
+	Seconds  uint32
+	ServerID uint32
 	// File, Start and End are the event's place. For a Rotate they are the place at which the stream goes on.
 	File       string
 	Start, End uint64

@@ -18,6 +18,8 @@ const (
 	pageCount = 4
 
 	packetHeaderSize = 4
+	// eventAt is where an event starts in its first packet, after a status byte.
+	eventAt = packetHeaderSize + 1
 	// fullPacket is the size of a packet whose payload goes on in the next.
 	fullPacket = 1<<24 - 1
 	// maxEvent is the most that a server will send, with room for the event's header.
@@ -25,7 +27,7 @@ const (
 )
 
 // Stream is a binlog being read. One goroutine of its own decrypts, frames and
-// verifies events, and hands them over in blocks; nothing else is copied.
+// verifies events, and hands them over in blocks, which point into the pages that it reads.
 type Stream struct {
 	conn    *mysql.Conn
 	request Request
@@ -37,8 +39,15 @@ type Stream struct {
 	parser parser
 	skipTo uint64
 	page   *page
-	// joined gathers an event that spans packets.
-	joined []byte
+	large  largeEvent
+}
+
+// largeEvent gathers an event that no page could hold.
+type largeEvent struct {
+	payload []byte
+	// missing counts the bytes of the present packet that are still to come, and continued says that another packet follows it.
+	missing   int
+	continued bool
 }
 
 // page is a stretch of the stream. The events that point into it are valid until it is released.
@@ -48,6 +57,8 @@ type page struct {
 	events []Event
 	sent   int // events before this are in a block
 }
+
+func newPage() *page { return &page{data: make([]byte, 0, pageSize)} }
 
 // Block is the events that arrived together.
 type Block struct {
@@ -64,11 +75,11 @@ func Open(conn *mysql.Conn, request Request) (*Stream, error) {
 		return nil, err
 	}
 	s := &Stream{
-		conn: conn, request: request, skipTo: skipTo, page: &page{data: make([]byte, 0, pageSize)},
+		conn: conn, request: request, skipTo: skipTo, page: newPage(),
 		blocks: make(chan Block, 64), free: make(chan *page, pageCount), closed: make(chan struct{}),
 	}
 	for range pageCount - 1 {
-		s.free <- &page{}
+		s.free <- newPage()
 	}
 	go s.run()
 	return s, nil
@@ -77,7 +88,7 @@ func Open(conn *mysql.Conn, request Request) (*Stream, error) {
 // Blocks gives the events in order, and is closed when the stream ends. Each block has to be released.
 func (s *Stream) Blocks() <-chan Block { return s.blocks }
 
-// Release ends the life of a block's events.
+// Release ends the life of a block's events, but for the bodies that are lasting.
 func (s *Stream) Release(b Block) {
 	if b.finished != nil {
 		s.free <- b.finished
@@ -136,7 +147,7 @@ func (s *Stream) advance() error {
 	p.sent = len(p.events)
 	if err == nil && p.framed+need > cap(p.data) {
 		block.finished = p
-		if err := s.turnPage(p.data[p.framed:], need); err != nil {
+		if err := s.turnPage(p.data[p.framed:]); err != nil {
 			return err
 		}
 	}
@@ -164,51 +175,69 @@ func (s *Stream) fill(p *page) error {
 	}
 }
 
-// turnPage starts a page with the first bytes of a packet of the given size.
-func (s *Stream) turnPage(begun []byte, size int) error {
+// turnPage starts a page with the first bytes of a packet.
+func (s *Stream) turnPage(begun []byte) error {
 	select {
 	case s.page = <-s.free:
 	case <-s.closed:
 		return io.ErrClosedPipe
 	}
-	data := s.page.data[:0]
-	if size = max(size, pageSize); cap(data) < size || cap(data) > 2*size {
-		data = make([]byte, 0, size)
-	}
-	clear(s.page.events) // they may hold a joined event
-	*s.page = page{data: append(data, begun...), events: s.page.events[:0]}
+	clear(s.page.events) // they may hold a large event
+	*s.page = page{data: append(s.page.data[:0], begun...), events: s.page.events[:0]}
 	return nil
 }
 
-// frame turns the page's whole packets into events, and returns the size of the first that is not whole.
+// frame turns the page's whole packets into events, and returns how many of the bytes that follow them it needs at once.
 func (s *Stream) frame(p *page) (need int, err error) {
-	for {
+	for err == nil {
 		rest := p.data[p.framed:]
+		if s.large.missing > 0 {
+			if len(rest) == 0 {
+				return 1, nil
+			}
+			err = s.gather(p, rest[:min(len(rest), s.large.missing)])
+			continue
+		}
 		if len(rest) < packetHeaderSize {
 			return packetHeaderSize, nil
 		}
 		size := int(rest[0]) | int(rest[1])<<8 | int(rest[2])<<16
-		if len(rest) < packetHeaderSize+size {
-			return packetHeaderSize + size, nil
+		switch need = packetHeaderSize + size; {
+		case s.large.continued:
+		case need <= pageSize && len(rest) < need:
+			return need, nil
+		case need <= pageSize:
+			p.framed += need
+			err = s.addEvent(p, rest[packetHeaderSize:need])
+			continue
+		case size < fullPacket:
+			s.large.payload = make([]byte, 0, size)
+		case len(rest) < eventAt+headerSize:
+			return eventAt + headerSize, nil
+		default: // only the event's own header says how many packets it takes
+			s.large.payload = make([]byte, 0, min(1+int64(binary.LittleEndian.Uint32(rest[eventAt+sizeAt:])), maxEvent))
 		}
-		p.framed += packetHeaderSize + size
-		payload := rest[packetHeaderSize : packetHeaderSize+size]
-		if size == fullPacket || s.joined != nil {
-			if s.joined == nil {
-				s.joined = make([]byte, 0, min(1+int64(binary.LittleEndian.Uint32(payload[1+sizeAt:])), maxEvent))
-			}
-			if len(s.joined)+size > maxEvent {
-				return 0, s.parser.damaged("an event is larger than 1 GiB")
-			}
-			if s.joined = append(s.joined, payload...); size == fullPacket {
-				continue
-			}
-			payload, s.joined = s.joined, nil
-		}
-		if err := s.addEvent(p, payload); err != nil {
-			return 0, err
-		}
+		p.framed += packetHeaderSize
+		s.large.missing, s.large.continued = size, size == fullPacket
+		err = s.gather(p, nil) // the last packet can be empty
 	}
+	return 0, err
+}
+
+// gather takes bytes of a large event from the page.
+func (s *Stream) gather(p *page, bytes []byte) error {
+	large := &s.large
+	if len(large.payload)+len(bytes) > cap(large.payload) {
+		return s.parser.damaged("an event is longer than its header says, or than 1 GiB")
+	}
+	p.framed += len(bytes)
+	large.payload, large.missing = append(large.payload, bytes...), large.missing-len(bytes)
+	if large.missing > 0 || large.continued {
+		return nil
+	}
+	payload := large.payload
+	large.payload = nil
+	return s.addEvent(p, payload)
 }
 
 func (s *Stream) addEvent(p *page, payload []byte) error {
@@ -223,6 +252,7 @@ func (s *Stream) addEvent(p *page, payload []byte) error {
 	p.events = append(p.events, Event{})
 	event := &p.events[len(p.events)-1]
 	err := s.parser.parse(payload[1:], event)
+	event.Lasting = packetHeaderSize+len(payload) > pageSize
 	if err != nil || s.skipTo > 0 && s.skips(event) {
 		p.events = p.events[:len(p.events)-1]
 	}

@@ -100,7 +100,7 @@ func (c *capture) breakInsideTransaction() {
 		}
 	}
 	_ = c.stops(io.ErrClosedPipe.Error())
-	c.broken = nil
+	c.broken, c.afterCommit = nil, func(offsets.Update) {}
 }
 
 // stopInsideTransaction runs the connector until a checkpoint splits a transaction.
