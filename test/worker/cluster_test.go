@@ -51,11 +51,14 @@ func TestWithoutKafka(t *testing.T) {
 	own := stack.Use(stack.StartKafka(stack.KafkaConfig{}))(t)
 	s, w := newShop(t, "outage"), stack.Use(stack.StartWorker(own, stack.WorkerConfig{}))(t)
 	stack.Check(t, w.Register("outage", s.config))
+	stack.Check(t, w.Register("restarted", db.Connector("restarted", "none")))
 
 	own.Kill()
 	s.insert(1)
 	stack.Check(t, says(awaitTask(t, w, "outage", "RESTARTING").Trace, own.Addr()))
+	stack.Check(t, w.Restart("restarted"))
 	stack.Check(t, refusal(w.Delete("outage"), 500, own.Addr()))
+	stack.Check(t, says(toJSON(t, get[any](t, w, "/connectors/restarted/tasks/0/status")), "RESTARTING", own.Addr()))
 	stack.Check(t, refusal(w.Healthy(), 500, "unhealthy"))
 
 	// The drain waits for Kafka, so only the second signal ends the process by a signal.
