@@ -69,14 +69,22 @@ func cached(name string, install func(dir string) error) (string, error) {
 	return dir, os.WriteFile(marker, nil, 0o600)
 }
 
-// prerequisite finds the first of some programs on PATH.
-func prerequisite(purpose string, programs ...string) (string, error) {
-	for _, program := range programs {
-		if path, err := exec.LookPath(program); err == nil {
-			return path, nil
+// condaPrefix returns a directory of the cache that holds packages from conda-forge.
+func condaPrefix(name string, packages ...string) (string, error) {
+	return cached(name, func(dir string) error {
+		// The client's cache of packages does not bear two writers.
+		held, err := lock("conda", exclusive)
+		if err != nil {
+			return err
 		}
-	}
-	return "", fmt.Errorf("missing prerequisite: put %s on PATH, to %s", strings.Join(programs, " or "), purpose)
+		defer func() { _ = held.Close() }()
+		for _, client := range []string{"micromamba", "mamba", "conda"} {
+			if path, err := exec.LookPath(client); err == nil {
+				return run(append([]string{path, "create", "-q", "-y", "-p", dir, "--override-channels", "-c", "conda-forge"}, packages...)...)
+			}
+		}
+		return fmt.Errorf("missing prerequisite: put micromamba or mamba or conda on PATH, to install %s from conda-forge", strings.Join(packages, " and "))
+	})
 }
 
 // run runs a command to its end, and quotes its output if it fails.

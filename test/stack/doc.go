@@ -2,9 +2,9 @@
 // Kafka Connect with Debezium, and binwire's own worker.
 //
 // Each is installed on first use under the user's cache directory, which takes a conda
-// client, Maven and a JDK. It listens on a free loopback port and keeps its data in a
-// temporary directory. Close ends it and removes that data; so does the death of the
-// program that started it, whatever the cause.
+// client; a JDK and Maven are installed too if the machine has none. It listens on a free
+// loopback port and keeps its data in a temporary directory. Close ends it and removes that
+// data; so does the death of the program that started it, whatever the cause.
 //
 // A package shares its servers through TestMain:
 //

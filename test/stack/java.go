@@ -12,7 +12,11 @@ import (
 	"sync"
 )
 
-const oldestJava = 17
+const (
+	oldestJava = 17
+	// ownJava is the JDK that is installed for a machine that has none.
+	ownJava = "25"
+)
 
 // quickJVM trades peak speed for a short start and little CPU.
 var quickJVM = []string{"-Xms256m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"}
@@ -35,11 +39,23 @@ var newestJava = sync.OnceValues(func() (string, error) {
 			}
 		}
 	}
-	if best == "" {
-		return "", fmt.Errorf("missing prerequisite: put java %d or newer on PATH, to run Kafka", oldestJava)
+	if best != "" {
+		return best, nil
 	}
-	return best, nil
+	prefix, err := ownJavaTools()
+	return filepath.Join(prefix, "bin", "java"), err
 })
+
+func ownJavaTools() (string, error) { return condaPrefix("java-"+ownJava, "openjdk="+ownJava, "maven") }
+
+// mavenCommand prefers the machine's Maven, which knows its mirrors and certificates.
+func mavenCommand() ([]string, error) {
+	if mvn, err := exec.LookPath("mvn"); err == nil {
+		return []string{mvn}, nil
+	}
+	prefix, err := ownJavaTools()
+	return []string{"env", "JAVA_HOME=" + filepath.Join(prefix, "lib", "jvm"), filepath.Join(prefix, "bin", "mvn")}, err
+}
 
 // kafkaCommand runs one of Kafka's classes. Nil flags mean quickJVM.
 func kafkaCommand(flags []string, classAndArgs ...string) ([]string, error) {
@@ -63,7 +79,7 @@ type artifact struct{ group, name, version string }
 
 // fetchJars copies artifacts, and all that they need at run time, into dir.
 func fetchJars(dir string, artifacts ...artifact) error {
-	mvn, err := prerequisite("install Kafka and Debezium", "mvn")
+	mvn, err := mavenCommand()
 	if err != nil {
 		return err
 	}
@@ -83,11 +99,16 @@ func fetchJars(dir string, artifacts ...artifact) error {
 	); err != nil {
 		return err
 	}
+	repository, err := cachePath("maven")
+	if err != nil {
+		return err
+	}
 	// Maven's local repository does not bear two writers.
 	held, err := lock("maven", exclusive)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = held.Close() }()
-	return run(mvn, "-q", "-B", "-f", pom, "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)
+	return run(append(mvn, "-q", "-B", "-f", pom, "-Dmaven.repo.local="+repository,
+		"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)...)
 }

@@ -91,13 +91,7 @@ func (db *MySQL) Connector(topicPrefix string, databases ...string) Config {
 }
 
 func mysqldCommand() ([]string, error) {
-	prefix, err := cached("mysql-"+mysqlVersion, func(dir string) error {
-		conda, err := prerequisite("install MySQL from conda-forge", "micromamba", "mamba", "conda")
-		if err != nil {
-			return err
-		}
-		return run(conda, "create", "-q", "-y", "-p", dir, "--override-channels", "-c", "conda-forge", "mysql-server="+mysqlVersion)
-	})
+	prefix, err := condaPrefix("mysql-"+mysqlVersion, "mysql-server="+mysqlVersion)
 	if err != nil {
 		return nil, err
 	}

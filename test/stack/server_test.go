@@ -57,8 +57,10 @@ func TestServerEndsWithItsOwner(t *testing.T) {
 
 func TestMissingPrerequisiteIsNamedInOneLine(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	err := fetchJars(t.TempDir())
-	if err == nil || !strings.Contains(err.Error(), "put mvn on PATH") || strings.Contains(err.Error(), "\n") {
+	if err == nil || !strings.Contains(err.Error(), "conda on PATH") || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %v", err)
 	}
 }
