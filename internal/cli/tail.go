@@ -28,7 +28,8 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 		Use:   "tail " + sourceForm,
 		Short: "Print a database's or a table's changes as they happen",
 		Long: "Print each change from now on as one line of JSON: the payload of Debezium's event.\n" +
-			"It needs no Kafka and stores nothing.\n\n" +
+			"It needs no Kafka and stores nothing. It takes no connector properties either, so where\n" +
+			"an error's way on is a property or an offset, use binwire worker.\n\n" +
 			"Names are literal; write a dot in a database's name as %2E. Percent-encode the password,\n" +
 			"or leave it out and set MYSQL_PWD, which keeps it out of the list of processes.",
 		Example: "  binwire tail mysql://root@127.0.0.1/shop.orders",
