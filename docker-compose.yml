@@ -57,6 +57,8 @@ services:
     ports:
       - 127.0.0.1:8083:8083
     read_only: true
+    # Enough to drain, or to give up on a silent broker.
+    stop_grace_period: 20s
     restart: unless-stopped
     depends_on:
       mysql: {condition: service_healthy}

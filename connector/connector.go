@@ -107,6 +107,8 @@ func (c *Connector) Run(ctx context.Context) error {
 			return nil
 		case isRefusal && c.halt == nil:
 			c.halt = refused
+		case errors.Is(err, ErrReopen):
+			c.options.Log.Info(err.Error())
 		case !IsRetry(err):
 			return err
 		default:

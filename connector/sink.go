@@ -61,6 +61,9 @@ func (e *retryError) Unwrap() error { return e.error }
 // Retry marks a sink's error as one to recover from, by opening the sink again. Any other stops the connector.
 func Retry(err error) error { return &retryError{err} }
 
+// ErrReopen is wrapped by a sink that ends a sound delivery at a checkpoint, to be opened again at once.
+var ErrReopen = Retry(errors.New("going on from the checkpoint"))
+
 // IsRetry reports whether the connector recovers from the error without help.
 func IsRetry(err error) bool {
 	_, marked := errors.AsType[*retryError](err)

@@ -91,7 +91,7 @@ func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connect
 		return nil, d.distrust(d.tails.checkAhead(update.Checkpoint.Position))
 	}
 	if d.ending = d.topics.outdated(ctx); d.sink.worker.ExactlyOnce {
-		d.ending = connector.Retry(errors.New("recovery is complete; switching to transactions"))
+		d.ending = fmt.Errorf("switching to transactions: %w", connector.ErrReopen)
 	}
 	ending := d.ending
 	return func(ctx context.Context) error {

@@ -50,12 +50,7 @@ type stateLog struct {
 
 func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
 	name := StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
-	topic, err := s.cluster.EnsureTopic(ctx, kafka.TopicSpec{
-		Name: name, Partitions: 1, ReplicationFactor: s.worker.Offsets.ReplicationFactor,
-		Configs: map[string]string{"cleanup.policy": "compact"},
-		// Only closed segments are compacted, and a restart reads all that is not.
-		Wishes: map[string]string{"segment.bytes": "4194304", "min.cleanable.dirty.ratio": "0.2"},
-	})
+	topic, err := s.cluster.EnsureTopic(ctx, kafka.CompactedTopic(name, 1, s.worker.Offsets.ReplicationFactor))
 	if err != nil {
 		return nil, fmt.Errorf("create the state topic %s: %w", name, err)
 	}

@@ -65,7 +65,7 @@ func (t *topics) outdated(ctx context.Context) error {
 	counts, err := t.cluster.PartitionCounts(ctx, slices.Collect(maps.Keys(known)))
 	for name, count := range counts {
 		if count != known[name].Partitions {
-			return connector.Retry(fmt.Errorf("topic %s now has %d partitions, and had %d", name, count, known[name].Partitions))
+			return fmt.Errorf("topic %s now has %d partitions, and had %d: %w", name, count, known[name].Partitions, connector.ErrReopen)
 		}
 	}
 	return err

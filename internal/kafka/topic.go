@@ -47,6 +47,15 @@ type Topic struct {
 	Assumed bool
 }
 
+// CompactedTopic describes a topic that is read whole at each start. It has small segments, since only closed ones are compacted.
+func CompactedTopic(name string, partitions, replicationFactor int) TopicSpec {
+	return TopicSpec{
+		Name: name, Partitions: partitions, ReplicationFactor: replicationFactor,
+		Configs: map[string]string{"cleanup.policy": "compact"},
+		Wishes:  map[string]string{"segment.bytes": "4194304", "min.cleanable.dirty.ratio": "0.2"},
+	}
+}
+
 // EnsureTopic creates a topic if it is missing, and returns once all its partitions have leaders.
 func (c *Client) EnsureTopic(ctx context.Context, spec TopicSpec) (Topic, error) {
 	return c.openTopic(ctx, spec, false)

@@ -28,10 +28,7 @@ type topic struct {
 
 // openTopic creates the topic that property names if it is missing, and refuses one that would forget.
 func openTopic(ctx context.Context, client *kafka.Client, property string, settings config.StorageTopic) (*topic, error) {
-	shape, err := client.EnsureTopic(ctx, kafka.TopicSpec{
-		Name: settings.Name, Partitions: settings.Partitions, ReplicationFactor: settings.ReplicationFactor,
-		Configs: map[string]string{"cleanup.policy": "compact"},
-	})
+	shape, err := client.EnsureTopic(ctx, kafka.CompactedTopic(settings.Name, settings.Partitions, settings.ReplicationFactor))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", property, err)
 	}

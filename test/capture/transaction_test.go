@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/test/stack"
 )
@@ -179,4 +180,32 @@ func TestTruncate(t *testing.T) {
 	}
 	c.configure(stack.Config{"skipped.operations": "c"})
 	c.follows("INSERT INTO t VALUES (1); TRUNCATE t", "t t null")
+}
+
+// reopening ends its first delivery at the first checkpoint, as a sink does that has found new partitions.
+type reopening struct {
+	*capture
+	connector.Delivery
+	opened int
+}
+
+func (r *reopening) Open(ctx context.Context) (_ connector.Delivery, state *offsets.State, err error) {
+	r.opened++
+	r.Delivery, state, err = r.capture.Open(ctx)
+	return r, state, err
+}
+
+func (r *reopening) Commit(ctx context.Context, update offsets.Update) (connector.Pending, error) {
+	if r.opened == 1 {
+		return nil, connector.ErrReopen
+	}
+	return r.Delivery.Commit(ctx, update)
+}
+
+func TestAPlannedReopeningIsNotARetry(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable, stack.Config{"errors.max.retries": "0"})
+	c.catchUp()
+	c.exec("INSERT INTO t VALUES (1)")
+	stack.Check(t, connector.New(c.settings, &reopening{capture: c}, connector.Options{StopAtEnd: true}).Run(t.Context()))
+	c.delivered(created(1))
 }
