@@ -31,6 +31,7 @@ func (c *Catalog) Apply(s *Statement) Effect {
 	e := &edit{catalog: c, statement: s, before: make(map[schemas.TableID]schemas.Definition)}
 	switch s.Kind {
 	case Irrelevant:
+		e.doubtNamesakes(s.droppedViews)
 		e.announce()
 	case Truncate:
 		e.markEmptied(s.Tables)
@@ -80,6 +81,16 @@ func (e *edit) drop(id schemas.TableID) { e.put(schemas.Definition{ID: id, Dropp
 func (e *edit) markEmptied(ids []schemas.TableID) {
 	for _, id := range ids {
 		e.effect.Emptied = append(e.effect.Emptied, e.catalog.fold(id))
+	}
+}
+
+// doubtNamesakes forgets the tables that have a view's name. The server logs a CREATE TABLE IF NOT EXISTS
+// that a view made void, and the catalog, which holds no views, has believed it.
+func (e *edit) doubtNamesakes(views []schemas.TableID) {
+	for _, id := range views {
+		if e.catalog.Table(id) != nil {
+			e.putTable(id, schemas.Table{Unknown: "a view of the same name was dropped"})
+		}
 	}
 }
 

@@ -115,6 +115,8 @@ func TestUnknownTables(t *testing.T) {
 		"CREATE TABLE t (a INT); ALTER TABLE t ADD b INT AFTER c":         "`c`",
 		"CREATE TABLE t (a INT); CREATE INDEX i ON t (c)":                 "`c`",
 		"CREATE TABLE t (a INT); ALTER TABLE t ADD b INT; DROP TABLE t (": "unexpected",
+		"CREATE TABLE IF NOT EXISTS t (a INT); DROP VIEW v, t":            "view",
+		"DROP VIEW IF EXISTS t; CREATE TABLE IF NOT EXISTS t (a INT)":     "",
 		"ALTER TABLE t ADD b INT":                                         "never seen",
 		"CREATE TABLE x.t (a TEXT); RENAME TABLE x.t TO t":                "database",
 		"CREATE TABLE x.t (a INT, b NCHAR); RENAME TABLE x.t TO t":        "",

@@ -71,7 +71,8 @@ type Statement struct {
 	// WritesRows marks a CREATE TABLE ... SELECT whose rows are not in the binlog.
 	WritesRows bool
 
-	action action
+	action       action
+	droppedViews []schemas.TableID
 	// problem says why the statement cannot be followed.
 	problem error
 	// garbledNames is set when a name could not be decoded, so that it may be any non-ASCII name.
@@ -169,6 +170,9 @@ func (p *parser) drop() {
 		p.dropDatabase()
 	case p.accept("INDEX"):
 		p.dropIndex()
+	case p.accept("VIEW"):
+		p.accept("IF", "EXISTS")
+		p.list(func() { p.statement.droppedViews = append(p.statement.droppedViews, p.tableID()) })
 	}
 }
 
