@@ -127,6 +127,10 @@ func (b *BatchBuilder) writeNullable(field []byte) {
 }
 
 func (b *BatchBuilder) writeVarint(n int) {
+	if len(b.raw)+binary.MaxVarintLen64 < cap(b.raw) { // a record has a dozen, and a copy costs more than any of them
+		b.raw = binary.AppendVarint(b.raw, int64(n))
+		return
+	}
 	var encoded [binary.MaxVarintLen64]byte
 	write(b, binary.AppendVarint(encoded[:0], int64(n)))
 }
