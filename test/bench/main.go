@@ -16,6 +16,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -36,6 +37,8 @@ type bench struct {
 	broker *stack.Kafka
 	// connectors counts those made so far, to give each a name of its own.
 	connectors int
+	// warmedFor adds up the warm-up runs so far.
+	warmedFor time.Duration
 }
 
 func main() {

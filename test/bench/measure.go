@@ -15,8 +15,11 @@ import (
 )
 
 const (
-	// warmUpTime is the least for which a contender warms up. The broker is a JVM too, and one short run leaves it cold.
+	// warmUpTime is the least for which a contender warms up.
 	warmUpTime = 3 * time.Second
+	// brokerWarmUpTime is the load that the broker has had before any run is timed. It is a JVM too, and until
+	// its compiler is done that takes much of a core, at the cost of whichever contender comes first.
+	brokerWarmUpTime = 20 * time.Second
 	// enoughTime is how long a contender's timed runs last before we do without more.
 	enoughTime = 25 * time.Second
 	// pollInterval is how often a run's progress is read. It does not limit the clock's precision.
@@ -72,13 +75,19 @@ func (b *bench) measure(c contender, w workload, s stretch) (result, error) {
 	return result{sample: samples[(len(samples)-1)/2], workload: w.name, contender: c.name, runs: len(samples), peakMiB: peak}, err
 }
 
+// brokerWarmUp keeps a trial at a small scale short.
+func (b *bench) brokerWarmUp() time.Duration {
+	return time.Duration(min(b.scale, 1) * float64(brokerWarmUpTime))
+}
+
 func (h heat) warmAndRepeat() ([]sample, error) {
-	for total := time.Duration(0); total < warmUpTime; {
+	for total := time.Duration(0); total < warmUpTime || h.warmedFor < h.brokerWarmUp(); {
 		s, err := h.run("warm-up")
 		if err != nil {
 			return nil, err
 		}
-		total += max(s.elapsed, pollInterval)
+		took := max(s.elapsed, pollInterval)
+		total, h.warmedFor = total+took, h.warmedFor+took
 	}
 	var samples []sample
 	for total := time.Duration(0); len(samples) < h.runs && total < enoughTime; {
