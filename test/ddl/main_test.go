@@ -4,7 +4,6 @@ package ddl_test
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-mysql-org/go-mysql/replication"
 
+	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/schemas/ddl"
@@ -121,7 +121,7 @@ func (f *follower) catchUp() []*ddl.Statement {
 			f.checkTableMap(body)
 		case *replication.QueryEvent:
 			if text := string(body.Query); text != "BEGIN" && text != "COMMIT" {
-				statement := ddl.Parse(queryOf(body))
+				statement := ddl.Parse(f.queryOf(event))
 				f.stored = append(f.stored, f.catalog.Apply(statement).Definitions...)
 				statements = append(statements, statement)
 			}
@@ -144,34 +144,8 @@ func (f *follower) checkTableMap(event *replication.TableMapEvent) {
 	}
 }
 
-// queryOf reads the status variables of a query event, up to the last that Parse needs.
-func queryOf(event *replication.QueryEvent) ddl.Query {
-	const sqlMode, charsets, timeZone, catalog, invoker, databases, explicitDefaults = 1, 4, 5, 6, 11, 12, 16
-	sizes := map[byte]int{0: 4, sqlMode: 8, 3: 4, charsets: 6, 7: 2, 8: 2, 9: 8, 13: 3, explicitDefaults: 1}
-	q := ddl.Query{Database: string(event.Schema), Text: event.Query}
-	for rest := event.StatusVars; len(rest) > 0 && rest[0] <= explicitDefaults; {
-		code, value := rest[0], rest[1:]
-		size := sizes[code]
-		switch code {
-		case sqlMode:
-			q.SQLMode = binary.LittleEndian.Uint64(value)
-		case charsets:
-			q.ClientCollation, q.ServerCollation = binary.LittleEndian.Uint16(value), binary.LittleEndian.Uint16(value[4:])
-			q.ConnectionCollation = binary.LittleEndian.Uint16(value[2:])
-		case explicitDefaults:
-			q.ExplicitTimestampDefaults = value[0] == 1
-		case timeZone, catalog:
-			size = 1 + int(value[0])
-		case invoker:
-			size = 2 + int(value[0]) + int(value[1+value[0]])
-		case databases:
-			const tooManyToList = 254
-			size = 1
-			for range value[0] % tooManyToList {
-				size += 1 + slices.Index(value[size:], 0)
-			}
-		}
-		rest = value[size:]
-	}
-	return q
+// queryOf reads a query event as the connector does.
+func (f *follower) queryOf(event *replication.BinlogEvent) ddl.Query {
+	body := event.RawData[replication.EventHeaderSize : len(event.RawData)-replication.BinlogChecksumLength]
+	return stack.Must(binlog.ParseStatement(&binlog.Event{Type: binlog.Query, Body: body}))(f.t).Query()
 }
