@@ -40,7 +40,7 @@ type item struct {
 // pipeline prepares units in parallel, and writes them and the checkpoints between them in order.
 // Only the sequencer calls its methods.
 type pipeline struct {
-	ctx      context.Context //nolint:containedctx // it is the pipeline's lifetime: it ends at the first failure
+	ctx      context.Context // it is the pipeline's lifetime: it ends at the first failure
 	group    *errgroup.Group
 	delivery Delivery
 	// filter is asked, before anything is written, whether it has had to guess.

@@ -23,7 +23,7 @@ const (
 
 // sequencer feeds the assembler, and decides when units leave and checkpoints are taken.
 type sequencer struct {
-	ctx       context.Context //nolint:containedctx // the assembler's look-ups have no I/O in their signatures
+	ctx       context.Context // the assembler's look-ups have no I/O in their signatures
 	connector *Connector
 	source    *source
 	pipe      *pipeline
@@ -167,7 +167,7 @@ func (s *sequencer) checkpoint() error {
 // add implements outlet.
 func (s *sequencer) add(segment *segment) error {
 	if s.unit == nil {
-		s.unit = units.Get().(*unit) //nolint:errcheck // the pool holds nothing else
+		s.unit = units.Get().(*unit) // the pool holds nothing else
 	}
 	s.unit.add(segment)
 	s.captured = true

@@ -3,7 +3,6 @@ package offsets
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,7 +98,7 @@ func ReadState(log map[string][]byte) (*State, error) {
 
 func versionNumbers(log map[string][]byte) []uint64 {
 	var numbers []uint64
-	for key := range maps.Keys(log) {
+	for key := range log {
 		if digits, ok := strings.CutPrefix(key, versionPrefix); ok {
 			if number, err := strconv.ParseUint(digits, 10, 64); err == nil {
 				numbers = append(numbers, number)

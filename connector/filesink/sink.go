@@ -47,7 +47,7 @@ func (s *Sink) Route(id schemas.TableID) string { return fmt.Sprintf("%q.%q", id
 type delivery struct{ *Sink }
 
 func (d delivery) Prepare(_ context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
-	encoder, batch := d.encoders.Get().(*envelope.Encoder), d.buffers.Get().(*lines) //nolint:errcheck // the pools hold nothing else
+	encoder, batch := d.encoders.Get().(*envelope.Encoder), d.buffers.Get().(*lines) // the pools hold nothing else
 	defer d.encoders.Put(encoder)
 	encoder.Tick()
 	add := batch.add

@@ -118,7 +118,7 @@ func (s *Stream) Each(ctx context.Context, visit func(*Event) (done bool, err er
 func (s *Stream) Close() {
 	close(s.closed)
 	s.conn.Close()
-	for range s.blocks { //nolint:revive // waits for the channel to close
+	for range s.blocks { // waits for the channel to close
 	}
 }
 

@@ -75,7 +75,7 @@ func (c *Conn) chooseTLS(conn *client.Conn) error {
 	const beforeFlags = 4 + 8 + 1 // a connection id, part of the scramble, a filler
 	_, afterVersion, _ := bytes.Cut(packet[4:], []byte{0})
 	if len(afterVersion) >= beforeFlags+2 && uint32(binary.LittleEndian.Uint16(afterVersion[beforeFlags:]))&gomysql.CLIENT_SSL != 0 {
-		conn.SetTLSConfig(&tls.Config{InsecureSkipVerify: true}) //nolint:gosec // the mode encrypts without checking who answers, by definition
+		conn.SetTLSConfig(&tls.Config{InsecureSkipVerify: true}) // the mode encrypts without checking who answers, by definition
 	}
 	return nil
 }
