@@ -3,11 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -23,9 +21,9 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 		worker = &Worker{Key: Converter{Schemas: true}, Value: Converter{Schemas: true}, MaxRecordBytes: defaultMaxRecordBytes}
 	}
 	c := &Connector{
-		Filter:         &Filter{},
-		Format:         Format{Key: worker.Key, Value: worker.Value},
-		MaxRecordBytes: worker.MaxRecordBytes,
+		Filter:   &Filter{},
+		Format:   Format{Key: worker.Key, Value: worker.Value},
+		Delivery: Delivery{MaxRecordBytes: worker.MaxRecordBytes},
 	}
 	found := connectorTable.parse(properties, &connectorDraft{Connector: c, worker: worker})
 	refuseMisspeltFilters(found)
@@ -51,7 +49,7 @@ type connectorDraft struct {
 }
 
 var connectorTable = slices.Concat(
-	connectionRows, selectionRows, formatRows,
+	identityRows, databaseRows, snapshotRows, selectionRows, formatRows, typeRows,
 	converterRows("key.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Key }),
 	converterRows("value.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Value }),
 	deliveryRows,
@@ -61,37 +59,13 @@ var connectorTable = slices.Concat(
 	refusedConnectorRows, oldNameRows(), clientRows[connectorDraft]("override."), unusedConnectorRows,
 )
 
-var connectionRows = table[connectorDraft]{
+var identityRows = table[connectorDraft]{
 	require("name", "the connector's name, of up to "+strconv.Itoa(maxNameBytes)+" bytes",
 		into(func(c *connectorDraft) *string { return &c.Name }, connectorName)),
 	require("connector.class", "the class "+MySQLConnector, check[connectorDraft](connectorClass)),
 	honour("tasks.max", "1", "a binlog is read by one task", check[connectorDraft](oneOf("1"), "1")),
 	require("topic.prefix", "the name that starts each topic's name and keys the offset",
 		into(func(c *connectorDraft) *string { return &c.Format.TopicPrefix }, topicName)),
-	require("database.hostname", "MySQL's host name or address", into(func(c *connectorDraft) *string { return &c.Database.Host }, hostName)),
-	honour("database.port", "3306", "MySQL's port",
-		into(func(c *connectorDraft) *int { return &c.Database.Port }, between(1, math.MaxUint16))),
-	require("database.user", "the MySQL account", text(func(c *connectorDraft) *string { return &c.Database.User })),
-	honour("database.password", "", "its password, taken with any space around it", parser[connectorDraft]{
-		set: func(c *connectorDraft, value string) error {
-			c.Database.Password = value
-			return nil
-		},
-	}),
-	require("database.server.id", "a replica id that no other server or connector uses",
-		into(func(c *connectorDraft) *uint32 { return &c.Database.ServerID }, between[uint32](1, math.MaxUint32))),
-	honour("database.ssl.mode", "preferred", "whether TLS is used when the server offers it; its certificate is not checked",
-		choice(func(c *connectorDraft) *SSLMode { return &c.Database.SSLMode }, SSLPreferred, SSLDisabled).
-			later("use preferred, which encrypts if the server can, or disabled", "required", "verify_ca", "verify_identity")),
-	honour("connect.timeout.ms", "30000", "the limit on connecting to MySQL",
-		into(func(c *connectorDraft) *time.Duration { return &c.Database.ConnectTimeout }, milliseconds(1))),
-	honour("snapshot.mode", "initial", "has to be set, since Debezium's default needs a snapshot; no_data streams from the present "+
-		"on, and recovery reads the table definitions again for a stored offset",
-		choice(func(c *connectorDraft) *SnapshotMode { return &c.Snapshot }, SnapshotNoData, SnapshotRecovery).
-			later("set snapshot.mode=no_data to stream changes from now on, without the existing rows",
-				"initial", "initial_only", "always", "when_needed", "configuration_based", "custom", "never").
-			later("use today's name, no_data", "schema_only").
-			later("use today's name, recovery", "schema_only_recovery")),
 }
 
 var selectionRows = slices.Concat(
@@ -105,44 +79,6 @@ var selectionRows = slices.Concat(
 			into(func(c *connectorDraft) *Operations { return &c.Skipped }, operations)),
 	},
 )
-
-var formatRows = table[connectorDraft]{
-	honour("topic.delimiter", ".", "what joins the parts of a topic's name",
-		into(func(c *connectorDraft) *string { return &c.Format.TopicDelimiter }, topicName)),
-	honour("tombstones.on.delete", "true", "whether a tombstone follows each delete",
-		boolean(func(c *connectorDraft) *bool { return &c.Format.Tombstones })),
-	honour("include.schema.changes", "true", "whether DDL is published to the topic named by topic.prefix",
-		boolean(func(c *connectorDraft) *bool { return &c.SchemaChanges })),
-	honour("extended.headers.enabled", "true", "whether records carry Debezium's context headers",
-		boolean(func(c *connectorDraft) *bool { return &c.Format.ContextHeaders })),
-	honour("decimal.handling.mode", "precise", "the form of DECIMAL",
-		choice(func(c *connectorDraft) *DecimalMode { return &c.Format.Types.Decimal }, DecimalPrecise, DecimalDouble, DecimalString)),
-	honour("bigint.unsigned.handling.mode", "", "unset, BIGINT UNSIGNED is an int64 and a value from 2^63 stops the connector; "+
-		"long makes such a value negative, as Debezium does",
-		choice(func(c *connectorDraft) *UnsignedBigIntMode { return &c.Format.Types.UnsignedBigInt }, UnsignedLong, UnsignedPrecise)),
-	honour("time.precision.mode", string(TimeAdaptive), "the form of dates and times",
-		choice(func(c *connectorDraft) *TimeMode { return &c.Format.Types.Time },
-			TimeAdaptive, TimeConnect, TimeISOString, TimeMicroseconds, TimeNanoseconds)),
-	honour("binary.handling.mode", "bytes", "the form of binary strings",
-		choice(func(c *connectorDraft) *BinaryMode { return &c.Format.Types.Binary }, BinaryBytes, BinaryBase64, BinaryBase64URL, BinaryHex)),
-	honour("enable.time.adjuster", "false", "true moves the years 1 to 99 to 19xx or 20xx, as Debezium does by default",
-		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.AdjustYears })),
-}
-
-var deliveryRows = table[connectorDraft]{
-	honour("event.converting.failure.handling.mode", "fail", "what a value such as February 31 does; Debezium's default is warn",
-		choice(func(c *connectorDraft) *FailureMode { return &c.Format.Types.Unconvertible }, FailureStops, FailureWarns, FailureSkips)),
-	honour("statement.events.handling.mode", "fail", "what statement-format DML on a captured table does; warn drops it, as Debezium does",
-		toggle(func(c *connectorDraft) *bool { return &c.WarnOnStatements }, "warn", "fail")),
-	honour("errors.max.retries", "-1", "how often a lost connection is retried; -1 has no limit",
-		into(func(c *connectorDraft) *int { return &c.MaxRetries }, between(-1, math.MaxInt32))),
-	honour("retriable.restart.connector.wait.ms", "10000", "the longest pause between two attempts",
-		into(func(c *connectorDraft) *time.Duration { return &c.MaxRetryWait }, milliseconds(1))),
-	honour("exactly.once.support", "requested", "required refuses a worker without exactly.once.source.support=enabled",
-		parser[connectorDraft]{[]string{"requested", "required"}, (*connectorDraft).checkExactlyOnce}),
-	honour("offsets.storage.topic", "", "only the worker's offset.storage.topic",
-		parser[connectorDraft]{set: (*connectorDraft).checkOffsetsTopic}),
-}
 
 // listRows covers the include list and the exclude list of one kind of name.
 func listRows(kind, form string, list func(*Filter) *selection) table[connectorDraft] {
@@ -161,24 +97,6 @@ func listRows(kind, form string, list func(*Filter) *selection) table[connectorD
 		row(kind+".include.list", "captures only each "+form+" that matches", true),
 		row(kind+".exclude.list", "leaves out each "+form+" that matches", false),
 	}
-}
-
-func (c *connectorDraft) checkExactlyOnce(value string) error {
-	var required bool
-	if err := toggle(func(*connectorDraft) *bool { return &required }, "required", "requested").set(c, value); err != nil {
-		return err
-	}
-	if required && !c.worker.ExactlyOnce {
-		return errors.New("this worker does not use Kafka transactions; set exactly.once.source.support=enabled in its properties, or use requested")
-	}
-	return nil
-}
-
-func (c *connectorDraft) checkOffsetsTopic(value string) error {
-	if strings.TrimSpace(value) != c.worker.Offsets.Name {
-		return errors.New("binwire does not support a connector's own offsets topic yet; remove the property")
-	}
-	return nil
 }
 
 // maxNameBytes lets a name fit into a URL and into Kafka's client and transactional ids.

@@ -13,59 +13,13 @@ type Connector struct {
 	Skipped Operations
 	// SchemaChanges is include.schema.changes.
 	SchemaChanges bool
-	// WarnOnStatements is statement.events.handling.mode=warn.
-	WarnOnStatements bool
-	// MaxRetries is errors.max.retries; -1 means no limit.
-	MaxRetries int
-	// MaxRetryWait is retriable.restart.connector.wait.ms: the longest pause between attempts.
-	MaxRetryWait time.Duration
-	// MaxRecordBytes is the producer's max.request.size.
-	MaxRecordBytes int
+	Delivery
 	// Unused names the properties that were accepted but have no effect.
 	Unused []string
 }
 
-// Database says how to reach MySQL.
-type Database struct {
-	Host           string
-	Port           int
-	User, Password string
-	ServerID       uint32
-	SSLMode        SSLMode
-	ConnectTimeout time.Duration
-}
-
-// SSLMode is database.ssl.mode.
-type SSLMode string
-
-// The SSL modes.
-const (
-	SSLPreferred SSLMode = "preferred"
-	SSLDisabled  SSLMode = "disabled"
-)
-
-// SnapshotMode is snapshot.mode.
-type SnapshotMode string
-
-// The snapshot modes.
-const (
-	SnapshotNoData   SnapshotMode = "no_data"
-	SnapshotRecovery SnapshotMode = "recovery"
-)
-
 // Operations is a set of an envelope's operations.
 type Operations struct{ Create, Update, Delete, Truncate bool }
-
-// Format holds what decides a record's bytes.
-type Format struct {
-	TopicPrefix, TopicDelimiter string
-	Key, Value                  Converter
-	// Tombstones is tombstones.on.delete.
-	Tombstones bool
-	// ContextHeaders is extended.headers.enabled.
-	ContextHeaders bool
-	Types          Types
-}
 
 // Converter holds a JsonConverter's options.
 type Converter struct {
@@ -85,72 +39,6 @@ const (
 	NullsTruthful NullHandling = ""
 	NullsReplaced NullHandling = "true"
 	NullsKept     NullHandling = "false"
-)
-
-// Types holds the handling modes of column types.
-type Types struct {
-	Decimal        DecimalMode
-	UnsignedBigInt UnsignedBigIntMode
-	Time           TimeMode
-	Binary         BinaryMode
-	// AdjustYears is enable.time.adjuster.
-	AdjustYears bool
-	// Unconvertible is event.converting.failure.handling.mode.
-	Unconvertible FailureMode
-}
-
-// DecimalMode is decimal.handling.mode.
-type DecimalMode string
-
-// The decimal modes.
-const (
-	DecimalPrecise DecimalMode = "precise"
-	DecimalDouble  DecimalMode = "double"
-	DecimalString  DecimalMode = "string"
-)
-
-// UnsignedBigIntMode is bigint.unsigned.handling.mode.
-type UnsignedBigIntMode string
-
-// The modes of BIGINT UNSIGNED.
-const (
-	// UnsignedChecked publishes an int64, and stops at a value that does not fit one.
-	UnsignedChecked UnsignedBigIntMode = ""
-	UnsignedLong    UnsignedBigIntMode = "long"
-	UnsignedPrecise UnsignedBigIntMode = "precise"
-)
-
-// TimeMode is time.precision.mode.
-type TimeMode string
-
-// The time modes.
-const (
-	TimeAdaptive     TimeMode = "adaptive_time_microseconds"
-	TimeConnect      TimeMode = "connect"
-	TimeISOString    TimeMode = "isostring"
-	TimeMicroseconds TimeMode = "microseconds"
-	TimeNanoseconds  TimeMode = "nanoseconds"
-)
-
-// BinaryMode is binary.handling.mode.
-type BinaryMode string
-
-// The binary modes.
-const (
-	BinaryBytes     BinaryMode = "bytes"
-	BinaryBase64    BinaryMode = "base64"
-	BinaryBase64URL BinaryMode = "base64-url-safe"
-	BinaryHex       BinaryMode = "hex"
-)
-
-// FailureMode says what a value that cannot be converted does.
-type FailureMode string
-
-// The failure modes.
-const (
-	FailureStops FailureMode = "fail"
-	FailureWarns FailureMode = "warn"
-	FailureSkips FailureMode = "skip"
 )
 
 // Worker is a worker's properties, parsed, with defaults filled in.
