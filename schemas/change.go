@@ -40,6 +40,7 @@ type TableDescription struct {
 	DefaultCharsetName    *string
 	PrimaryKeyColumnNames []string
 	Columns               []ColumnDescription
+	Comment               *string
 }
 
 // ColumnDescription is a column in the words of Debezium's schema-change topic.
@@ -49,5 +50,6 @@ type ColumnDescription struct {
 	Length, Scale                        *int
 	CharsetName, DefaultValueExpression  *string
 	Optional, AutoIncremented, Generated bool
+	Comment                              *string
 	EnumValues                           []string
 }

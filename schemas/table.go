@@ -28,6 +28,13 @@ type Table struct {
 	DeclaredCharset string `json:"declared_charset,omitempty"`
 	// Indexes leaves out those that the server adds for foreign keys by itself.
 	Indexes []Index `json:"indexes,omitempty"`
+	Comment string  `json:"comment,omitempty"`
+	// RowEnd names the column in which a system-versioned table keeps the end of a row's life.
+	RowEnd string `json:"row_end,omitempty"`
+	// Sequence marks one of MariaDB's sequences, which the binlog treats as a table of one row.
+	Sequence bool `json:"sequence,omitempty"`
+	// Lookalike marks a table that has the name of a migration tool's working table, but was not made as one.
+	Lookalike bool `json:"lookalike,omitempty"`
 	// Unknown says why the definition is not known. When it is set, only ID has meaning.
 	Unknown string `json:"unknown,omitempty"`
 }
@@ -64,9 +71,15 @@ type Column struct {
 	// Charset is MySQL's name for the character set of a text, ENUM or SET column.
 	Charset string `json:"charset,omitempty"`
 	// Labels are the members of an ENUM or SET, in UTF-8, as SELECT returns them.
-	Labels   []string    `json:"labels,omitempty"`
-	Nullable bool        `json:"nullable,omitempty"`
-	Declared Declaration `json:"declared,omitzero"`
+	Labels   []string `json:"labels,omitempty"`
+	Nullable bool     `json:"nullable,omitempty"`
+	// Hidden marks a column that the server added. It is in row images, but never in SELECT * or
+	// in events. Hidden columns come last. A column that was declared INVISIBLE is an ordinary one.
+	Hidden bool `json:"hidden,omitempty"`
+	// Compressed marks MariaDB's COMPRESSED, whose stored values begin with a header.
+	Compressed bool        `json:"compressed,omitempty"`
+	Comment    string      `json:"comment,omitempty"`
+	Declared   Declaration `json:"declared,omitzero"`
 }
 
 // Declaration is a column in the words of its DDL, which the schema-change topic repeats,
@@ -118,4 +131,7 @@ const (
 	Point     Type = "point"
 	Geometry  Type = "geometry" // every spatial type but POINT
 	Vector    Type = "vector"
+	UUID      Type = "uuid"
+	Inet4     Type = "inet4"
+	Inet6     Type = "inet6"
 )

@@ -24,7 +24,17 @@ type Effect struct {
 	// Emptied lists tables that lost or gained rows without row events: by TRUNCATE, by dropping,
 	// truncating or exchanging a partition, or by discarding or importing a tablespace.
 	Emptied []schemas.TableID
+	// Created lists the tables that the statement made, and that were empty then.
+	Created []schemas.TableID
+	// Renamed lists the changes of name, in the order in which they took effect.
+	Renamed []Rename
+	// Rekeyed lists, under their new names, the tables whose rows may now have other keys or
+	// another order: a unique index has changed, or the type or collation of a column in one.
+	Rekeyed []schemas.TableID
 }
+
+// Rename is one table's change of name.
+type Rename = struct{ From, To schemas.TableID }
 
 // Apply follows a statement of any kind. One that it cannot follow makes its tables unknown.
 func (c *Catalog) Apply(s *Statement) Effect {

@@ -77,6 +77,7 @@ func tableChanges(kind string, id schemas.TableID, table *schemas.Table) []schem
 		DefaultCharsetName:    nullIfEmpty(table.DeclaredCharset),
 		PrimaryKeyColumnNames: append([]string{}, table.Key...),
 		Columns:               make([]schemas.ColumnDescription, len(table.Columns)),
+		Comment:               nullIfEmpty(table.Comment),
 	}
 	for i, column := range table.Columns {
 		change.Table.Columns[i] = describeColumn(column, i+1)
@@ -100,6 +101,7 @@ func describeColumn(column schemas.Column, position int) schemas.ColumnDescripti
 		AutoIncremented:        declared.Automatic,
 		Generated:              declared.Automatic,
 		EnumValues:             declared.Labels,
+		Comment:                nullIfEmpty(column.Comment),
 	}
 }
 

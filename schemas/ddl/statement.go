@@ -31,6 +31,8 @@ type Query struct {
 	// ExplicitTimestampDefaults is explicit_defaults_for_timestamp, which the server logs only
 	// with a statement that defines a TIMESTAMP column. It has no effect on other statements.
 	ExplicitTimestampDefaults bool
+	// MariaDB says that the server speaks that dialect.
+	MariaDB bool
 
 	// shown marks the output of SHOW CREATE TABLE.
 	shown bool
