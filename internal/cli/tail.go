@@ -120,7 +120,7 @@ func (s source) lookUp(ctx context.Context, database config.Database) (source, e
 	if s.database = rows[0][0]; s.table == "" {
 		return s, nil
 	}
-	rows, err = conn.Query(fmt.Sprintf("SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE TABLE' "+
+	rows, err = conn.Query(fmt.Sprintf("SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED') "+
 		"AND TABLE_SCHEMA = _utf8mb4 x'%x' AND TABLE_NAME = _utf8mb4 x'%x'", s.database, s.table))
 	if err != nil {
 		return s, err

@@ -10,8 +10,11 @@ import (
 	"unicode/utf8"
 )
 
-// MySQLConnector is the class of the only connector.
-const MySQLConnector = "io.debezium.connector.mysql.MySqlConnector"
+// The connector classes. Either reads either kind of server: the class decides what events are named after.
+const (
+	MySQLConnector   = "io.debezium.connector.mysql.MySqlConnector"
+	MariaDBConnector = "io.debezium.connector.mariadb.MariaDbConnector"
+)
 
 // ParseConnector parses and validates a connector's properties. The worker supplies the converters
 // and the record size that they leave unset; nil stands for JsonConverter's and Kafka's defaults.
@@ -25,13 +28,15 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 		Format:   Format{Key: worker.Key, Value: worker.Value},
 		Delivery: Delivery{MaxRecordBytes: worker.MaxRecordBytes},
 	}
-	found := connectorTable.parse(properties, &connectorDraft{Connector: c, worker: worker})
+	current := modernize(properties)
+	found := connectorTable.parse(current.properties, &connectorDraft{Connector: c, worker: worker})
 	refuseMisspeltFilters(found)
 	refuseStorageTopic(c.Format.TopicPrefix, worker, found)
+	current.report(found)
 	if err := found.err(); err != nil {
 		return nil, err
 	}
-	c.Unused = found.unused
+	c.Unused, c.OldNames = found.unused, current.today
 	return c, nil
 }
 
@@ -56,13 +61,14 @@ var connectorTable = slices.Concat(
 	producerRows("producer.override.", "", "the largest record, in bytes; unset, the worker's producer.max.request.size",
 		func(c *connectorDraft) *int { return &c.MaxRecordBytes }),
 	// A refusal's wildcard is narrower than the unused one that follows it.
-	refusedConnectorRows, oldNameRows(), clientRows[connectorDraft]("override."), unusedConnectorRows,
+	refusedConnectorRows, clientRows[connectorDraft]("override."), unusedConnectorRows,
 )
 
 var identityRows = table[connectorDraft]{
 	require("name", "the connector's name, of up to "+strconv.Itoa(maxNameBytes)+" bytes",
 		into(func(c *connectorDraft) *string { return &c.Name }, connectorName)),
-	require("connector.class", "the class "+MySQLConnector, check[connectorDraft](connectorClass)),
+	require("connector.class", "the class, which decides what events are named after; either reads MySQL and MariaDB",
+		into(func(c *connectorDraft) *bool { return &c.Format.MariaDB }, isMariaDBClass, MySQLConnector, MariaDBConnector)),
 	honour("tasks.max", "1", "a binlog is read by one task", check[connectorDraft](oneOf("1"), "1")),
 	require("topic.prefix", "the name that starts each topic's name and keys the offset",
 		into(func(c *connectorDraft) *string { return &c.Format.TopicPrefix }, topicName)),
@@ -114,14 +120,20 @@ func connectorName(value string) (string, error) {
 	return value, nil
 }
 
-func connectorClass(value string) (string, error) {
-	if _, err := oneOf(MySQLConnector, "MySqlConnector", "MySql")(value); err == nil {
-		return MySQLConnector, nil
+// Class returns the full name of the connector's class, which Connect lets users shorten.
+func Class(properties map[string]string) string {
+	if mariaDB, _ := isMariaDBClass(strings.TrimSpace(properties["connector.class"])); mariaDB {
+		return MariaDBConnector
 	}
-	if strings.Contains(value, "MariaDb") {
-		return "", errors.New("binwire does not support MariaDB yet; for a MySQL server, use " + MySQLConnector)
+	return MySQLConnector
+}
+
+func isMariaDBClass(value string) (bool, error) {
+	name, err := oneOf(MySQLConnector, "MySqlConnector", "MySql", MariaDBConnector, "MariaDbConnector", "MariaDb")(value)
+	if err != nil {
+		return false, errors.New("binwire runs only " + MySQLConnector + " and " + MariaDBConnector + "; run other connectors on Kafka Connect")
 	}
-	return "", errors.New("binwire runs only " + MySQLConnector + "; run other connectors on Kafka Connect")
+	return strings.Contains(name, "MariaDb"), nil
 }
 
 func operations(value string) (Operations, error) {

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // with returns a copy of base in which each key=value wins.
@@ -45,58 +43,6 @@ func wantProblem(t *testing.T, err error, key, cause string) {
 	}
 }
 
-func TestConnectorDefaults(t *testing.T) {
-	want := &Connector{
-		Name:     "shop",
-		Database: Database{Host: "mysql", Port: 3306, User: "cdc", ServerID: 5400, SSLMode: SSLPreferred, ConnectTimeout: 30 * time.Second},
-		Format: Format{
-			TopicPrefix: "db1", TopicDelimiter: ".", Key: Converter{Schemas: true}, Value: Converter{Schemas: true},
-			Tombstones: true, ContextHeaders: true,
-			Types: Types{Decimal: DecimalPrecise, Time: TimeAdaptive, Binary: BinaryBytes, Unconvertible: FailureStops},
-		},
-		Snapshot: SnapshotNoData, Skipped: Operations{Truncate: true}, SchemaChanges: true,
-		MaxRetries: -1, MaxRetryWait: 10 * time.Second, MaxRecordBytes: 1048576,
-	}
-	if diff := cmp.Diff(want, mustParse(t, nil), cmpopts.IgnoreTypes(&Filter{})); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestConnectorHonoursEverySetting(t *testing.T) {
-	have := mustParse(t, nil,
-		"database.hostname=[::1]", "database.port=3307 ", "database.password= p w ", "database.server.id=4294967295",
-		"database.ssl.mode=DISABLED", "connect.timeout.ms=500", "snapshot.mode=recovery", "skipped.operations=c, U,d",
-		"topic.delimiter=_", "tombstones.on.delete=False", "include.schema.changes=false", "extended.headers.enabled=false",
-		"decimal.handling.mode=string", "bigint.unsigned.handling.mode=long", "time.precision.mode=connect",
-		"binary.handling.mode=base64-url-safe", "enable.time.adjuster=true", "event.converting.failure.handling.mode=warn",
-		"statement.events.handling.mode=warn", "errors.max.retries=0", "retriable.restart.connector.wait.ms=250",
-		"producer.override.max.request.size=5000000", "tasks.max=1",
-		"key.converter="+JSONConverter, "key.converter.schemas.enable=false",
-		"value.converter=JsonConverter", "value.converter.decimal.format=numeric", "value.converter.replace.null.with.default=true")
-	want := &Connector{
-		Name: "shop",
-		Database: Database{
-			Host: "::1", Port: 3307, User: "cdc", Password: " p w ", ServerID: 4294967295,
-			SSLMode: SSLDisabled, ConnectTimeout: 500 * time.Millisecond,
-		},
-		Format: Format{
-			TopicPrefix: "db1", TopicDelimiter: "_", Value: Converter{Schemas: true, NumericDecimals: true, Nulls: NullsReplaced},
-			Types: Types{
-				Decimal: DecimalString, UnsignedBigInt: UnsignedLong, Time: TimeConnect, Binary: BinaryBase64URL,
-				AdjustYears: true, Unconvertible: FailureWarns,
-			},
-		},
-		Snapshot: SnapshotRecovery, Skipped: Operations{Create: true, Update: true, Delete: true}, WarnOnStatements: true,
-		MaxRetryWait: 250 * time.Millisecond, MaxRecordBytes: 5000000,
-	}
-	if diff := cmp.Diff(want, have, cmpopts.IgnoreTypes(&Filter{})); diff != "" {
-		t.Error(diff)
-	}
-	if skipped := mustParse(t, nil, "skipped.operations=none").Skipped; skipped != (Operations{}) {
-		t.Errorf("none skips %+v", skipped)
-	}
-}
-
 // Kafka Connect 4.4 ignores a connector's converter options unless it names the class too.
 func TestConverterInheritance(t *testing.T) {
 	inherited := Converter{NumericDecimals: true, Nulls: NullsKept}
@@ -127,39 +73,30 @@ func TestConnectorRefusals(t *testing.T) {
 		"database.port=65536":               "from 1 to 65535",
 		"database.server.id=0":              "from 1 to 4294967295",
 		"database.server.id=1e3":            "whole number",
-		"database.ssl.mode=required":        yet,
-		"database.ssl.mode=on":              "use preferred or disabled",
 		"tombstones.on.delete=yes":          "use true or false",
 		"skipped.operations=none,t":         "none alone",
 		"time.precision.mode=adaptive":      "use adaptive_time_microseconds",
 		"snapshot.mode=":                    "set snapshot.mode=no_data",
 		"snapshot.mode=when_needed":         "set snapshot.mode=no_data",
-		"snapshot.mode=schema_only":         "today's name, no_data",
 		"exactly.once.support=required":     "exactly.once.source.support=enabled",
 		"database.password=${file:/p:db}":   "config providers",
 		"database.user=x${env:USER}":        "config providers",
-		"connector.class=io.debezium.connector.mariadb.MariaDbConnector": "MariaDB yet",
-		"connector.class=io.confluent.connect.s3.S3SinkConnector":        "runs only",
-		"value.converter=io.confluent.connect.avro.AvroConverter":        yet,
-		"table.whitelist=shop.orders":                                    "use table.include.list",
-		"database.blacklist=hr":                                          "use database.exclude.list",
-		"table.include.list=shop.(":                                      "regular expression",
-		"table.include.list=,":                                           "lists nothing",
+		"connector.class=io.confluent.connect.s3.S3SinkConnector": "runs only",
+		"value.converter=io.confluent.connect.avro.AvroConverter": yet,
+		"table.whitelist=shop.orders":                             "use table.include.list",
+		"database.blacklist=hr":                                   "use database.exclude.list",
+		"table.include.list=shop.(":                               "regular expression",
+		"table.include.list=,":                                    "lists nothing",
 	} {
 		key, _, _ := strings.Cut(assignment, "=")
 		_, err := ParseConnector(with(leastConnector, assignment), nil)
 		wantProblem(t, err, key, cause)
 	}
-	for _, key := range strings.Fields(`transforms predicates converters post.processors message.key.columns header.converter
-		column.mask.with.8.chars column.mask.hash.v2.SHA-256.with.salt.x column.truncate.to.3.chars column.propagate.source.type
-		datatype.propagate.source.type signal.data.collection signal.kafka.topic signal.enabled.channels heartbeat.interval.ms
-		heartbeat.action.query provide.transaction.metadata topic.creation.default.partitions scan.startup.mode errors.tolerance
-		errors.deadletterqueue.topic.name database.ssl.truststore database.sslMode driver.useSSL database.initial.statements
+	for _, key := range strings.Fields(`transforms predicates header.converter signal.data.collection signal.kafka.topic signal.enabled.channels
+		topic.creation.default.partitions scan.startup.mode database.ssl.truststore
 		producer.override.security.protocol producer.override.sasl.jaas.config producer.override.bootstrap.servers
-		producer.override.partitioner.class admin.override.ssl.truststore.location include.query include.schema.comments
-		skip.messages.without.change gtid.source.includes gtid.ignore.on.recovery schema.name.adjustment.mode topic.naming.strategy
-		notification.enabled.channels inconsistent.schema.handling.mode schema.history.internal.store.only.captured.tables.ddl
-		snapshot.locking.mode.custom.name sourceinfo.struct.maker offsets.storage.topic guardrail.collections.max`) {
+		producer.override.partitioner.class admin.override.ssl.truststore.location notification.enabled.channels
+		snapshot.locking.mode.custom.name sourceinfo.struct.maker offsets.storage.topic`) {
 		_, err := ParseConnector(with(leastConnector, key+"=1"), nil)
 		wantProblem(t, err, key, yet)
 	}
@@ -181,9 +118,9 @@ func TestHarmlessValuesAreAccepted(t *testing.T) {
 
 func TestUnusedPropertiesAreReported(t *testing.T) {
 	keys := strings.Fields(`#table.include.list _comment _table.exclude.list comment database.allowPublicKeyRetrieval
-		database.connectionTimeZone database.dbname database.history.kafka.topic database.server.name database.whitelist max.batch.size
+		database.dbname database.history.kafka.topic database.server.name database.whitelist max.batch.size
 		producer.override.batch.size producer.override.compression.type schema.history.internal.kafka.topic
-		schema.history.internal.producer.sasl.jaas.config schema.history.internal.store.only.captured.tables.ddl schema.include.list
+		schema.history.internal.producer.sasl.jaas.config schema.include.list
 		snapshot.include.collection.list snapshot.locking.mode table.include.list.old transforms.unwrap.type`)
 	assignments := []string{"database.include.list=shop", "include.schema.changes=false"}
 	for _, key := range keys {

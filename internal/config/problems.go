@@ -47,7 +47,7 @@ func (f *findings) refuse(key, cause string) {
 	if isSecret(key, value) {
 		value = Mask
 	}
-	f.problems = append(f.problems, Problem{Key: key, Value: value, Cause: cause})
+	f.problems = append(f.problems, Problem{Key: shownKey(key), Value: value, Cause: cause})
 }
 
 func (f *findings) err() error {

@@ -3,7 +3,9 @@ package config
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +25,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	prose, _, _ := strings.Cut(string(page), referenceMarker)
-	want := prose + referenceMarker + reference("Connector", connectorTable) + reference("Worker", workerTable)
+	want := prose + referenceMarker + reference("Connector", connectorTable) + oldNameReference() + reference("Worker", workerTable)
 	if *update {
 		if err := os.WriteFile(referencePath, []byte(want), 0o600); err != nil {
 			t.Fatal(err)
@@ -67,6 +69,20 @@ func reference[S any](subject string, rows table[S]) string {
 | Property | Why |
 |---|---|
 %s`, subject, sections[honoured], sections[refused], sections[unused])
+}
+
+func oldNameReference() string {
+	rows := "\n### Old names\n\n| Old | Today |\n|---|---|\n"
+	for _, name := range oldNames {
+		if strings.HasSuffix(name.old, ".") {
+			name.old, name.today = name.old+"*", name.today+"*"
+		}
+		rows += "| " + code(name.old) + " | " + code(name.today) + " |\n"
+	}
+	for _, old := range slices.Sorted(maps.Keys(oldSnapshotModes)) {
+		rows += "| " + code("snapshot.mode="+old) + " | " + code(oldSnapshotModes[old]) + " |\n"
+	}
+	return rows
 }
 
 func code(words ...string) string {

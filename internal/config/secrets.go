@@ -23,6 +23,15 @@ func isSecret(key, value string) bool {
 	return value != "" && (secretKey.MatchString(key) || secretValue.MatchString(value))
 }
 
+// shownKey hides the salt of a hashing mask, which stands in the property's name.
+func shownKey(key string) string {
+	const salt = ".salt."
+	if name, _, salted := strings.Cut(key, salt); salted {
+		return name + salt + Mask
+	}
+	return key
+}
+
 // Masked returns a copy of properties that is safe to show.
 func Masked(properties map[string]string) map[string]string {
 	masked := maps.Clone(properties)

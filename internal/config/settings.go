@@ -16,6 +16,8 @@ type Connector struct {
 	Delivery
 	// Unused names the properties that were accepted but have no effect.
 	Unused []string
+	// OldNames gives today's name for each property, or property=value, that has one of Debezium's earlier names.
+	OldNames map[string]string
 }
 
 // Operations is a set of an envelope's operations.

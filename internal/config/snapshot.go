@@ -14,7 +14,5 @@ var snapshotRows = table[connectorDraft]{
 		"on, and recovery reads the table definitions again for a stored offset",
 		choice(func(c *connectorDraft) *SnapshotMode { return &c.Snapshot }, SnapshotNoData, SnapshotRecovery).
 			later("set snapshot.mode=no_data to stream changes from now on, without the existing rows",
-				"initial", "initial_only", "always", "when_needed", "configuration_based", "custom", "never").
-			later("use today's name, no_data", "schema_only").
-			later("use today's name, recovery", "schema_only_recovery")),
+				"initial", "initial_only", "always", "when_needed", "configuration_based", "custom", "never")),
 }

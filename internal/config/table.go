@@ -30,6 +30,8 @@ type property[S any] struct {
 	parser   parser[S]
 	fallback string
 	required bool
+	// each takes the parser's place in a row with a wildcard. It is called for every key that the row covers, in order.
+	each func(settings *S, key, value string) error
 
 	// harmless lists the values of a refused property that mean what binwire does anyway.
 	harmless []string
@@ -46,6 +48,11 @@ func honour[S any](key, fallback, about string, p parser[S]) property[S] {
 
 func require[S any](key, about string, p parser[S]) property[S] {
 	return property[S]{keys: []string{key}, about: about, parser: p, required: true}
+}
+
+// honourEach is for the properties that carry an argument in their name.
+func honourEach[S any](wildcard, about string, set func(settings *S, key, value string) error) property[S] {
+	return property[S]{keys: []string{wildcard}, about: about, each: set}
 }
 
 func ignore[S any](reason string, keys ...string) property[S] {
@@ -130,8 +137,8 @@ var placeholder = regexp.MustCompile(`\$\{[^}:]*:[^}]*\}`)
 func (t table[S]) parse(given map[string]string, settings *S) *findings {
 	found := &findings{given: given}
 	for _, p := range t {
-		if p.treatment == honoured && !p.isMoot(given) {
-			p.fill(settings, found)
+		if p.treatment == honoured && p.each == nil && !p.isMoot(given) {
+			p.fill(p.keys[0], settings, found)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
@@ -139,7 +146,10 @@ func (t table[S]) parse(given map[string]string, settings *S) *findings {
 		switch {
 		case !isSet(given, key):
 		case !known, p.treatment == unused, p.isMoot(given):
-			found.unused = append(found.unused, key)
+			found.unused = append(found.unused, shownKey(key))
+		case p.each != nil:
+			p.parser.set = func(settings *S, value string) error { return p.each(settings, key, strings.TrimSpace(value)) }
+			p.fill(key, settings, found)
 		case p.treatment == refused:
 			if why := p.refusal(given[key]); why != "" {
 				found.refuse(key, why)
@@ -149,8 +159,7 @@ func (t table[S]) parse(given map[string]string, settings *S) *findings {
 	return found
 }
 
-func (p property[S]) fill(settings *S, found *findings) {
-	key := p.keys[0]
+func (p property[S]) fill(key string, settings *S, found *findings) {
 	value := found.given[key]
 	if !isSet(found.given, key) {
 		value = p.fallback

@@ -15,6 +15,7 @@ type connectorStatus struct {
 	Type      string            `json:"type"`
 	Diverged  map[string]string `json:"diverged_tables,omitempty"`
 	Unused    []string          `json:"unused_properties,omitempty"`
+	OldNames  map[string]string `json:"renamed_properties,omitempty"`
 }
 
 type taskStatus struct {
@@ -24,7 +25,8 @@ type taskStatus struct {
 
 func statusOf(c worker.Connector) connectorStatus {
 	status := connectorStatus{
-		Name: c.Name, Connector: c.Status, Tasks: []taskStatus{}, Type: connectorType, Diverged: c.Diverged, Unused: c.Unused,
+		Name: c.Name, Connector: c.Status, Tasks: []taskStatus{}, Type: connectorType,
+		Diverged: c.Diverged, Unused: c.Unused, OldNames: c.OldNames,
 	}
 	if c.Task != nil {
 		status.Tasks = append(status.Tasks, taskStatus{Instance: *c.Task})

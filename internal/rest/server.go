@@ -92,7 +92,7 @@ func (a *api) routes() http.Handler {
 		c + "/topics":       {http.MethodGet: later("list Kafka's topics that start with topic.prefix")},
 		c + "/topics/reset": {http.MethodPut: later("topics are not tracked, so there is nothing to reset")},
 
-		"/connector-plugins":                          {http.MethodGet: later("the only plugin is " + config.MySQLConnector)},
+		"/connector-plugins":                          {http.MethodGet: later("the plugins are " + config.MySQLConnector + " and " + config.MariaDBConnector)},
 		"/connector-plugins/{plugin}/config":          {http.MethodGet: later("docs/configuration.md lists the properties")},
 		"/connector-plugins/{plugin}/config/validate": {http.MethodPut: later("creating a connector reports all its problems")},
 		"/admin/loggers":                              {http.MethodGet: later("the log level is fixed")},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/kafka"
 )
 
@@ -19,11 +20,9 @@ const (
 	taskSuffix            = "-0"
 )
 
-const taskClass = "io.debezium.connector.mysql.MySqlConnectorTask"
-
 // TaskProperties returns the properties of a connector's task, as Debezium derives them.
 func TaskProperties(connector map[string]string) map[string]string {
-	task := map[string]string{"task.class": taskClass}
+	task := map[string]string{"task.class": config.Class(connector) + "Task"}
 	maps.Copy(task, connector)
 	return task
 }

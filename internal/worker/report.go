@@ -43,7 +43,7 @@ func (w *Worker) describeLocked(name string) Connector {
 	s := w.stored[name]
 	c := Connector{Name: name, Properties: s.properties, Status: w.instance(Unassigned, "")}
 	if s.refusal == nil {
-		c.Unused = s.settings.Unused
+		c.Unused, c.OldNames = s.settings.Unused, s.settings.OldNames
 	}
 	if s.shouldRun() {
 		c.Task = new(c.Status)

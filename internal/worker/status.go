@@ -37,6 +37,8 @@ type Connector struct {
 	Diverged map[string]string
 	// Unused names the properties that have no effect.
 	Unused []string
+	// OldNames gives today's name for each old one among the properties.
+	OldNames map[string]string
 }
 
 // HasFailed reports whether the connector or its task has failed.

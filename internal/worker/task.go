@@ -70,6 +70,9 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 	if len(settings.Unused) > 0 {
 		log.Info("these properties have no effect", "properties", settings.Unused)
 	}
+	if len(settings.OldNames) > 0 {
+		log.Info("these properties have newer names", "names", settings.OldNames)
+	}
 	client := kafka.NewClient(kafka.Options{
 		Brokers:  w.settings.Brokers,
 		ClientID: "connector-producer-" + settings.Name + taskSuffix,
