@@ -86,41 +86,47 @@ linters:
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope,
             &rowimage github.com/binwire/binwire/internal/binlog/rowimage$]
-        connector:
-          files: ["${base-path}/connector/*.go", "!$test"]
+        snapshot:
+          files: ["${base-path}/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage,
             &binlog github.com/binwire/binwire/internal/binlog$]
+        connector:
+          files: ["${base-path}/connector/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog,
+            &snapshot github.com/binwire/binwire/internal/snapshot$]
         kafkasink:
           files: ["${base-path}/connector/kafkasink/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot,
             &connector github.com/binwire/binwire/connector$]
         filesink:
           files: ["${base-path}/connector/filesink/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *connector,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector,
             &kafkasink github.com/binwire/binwire/connector/kafkasink$]
         worker:
           files: ["${base-path}/internal/worker/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *connector, *kafkasink,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink,
             &filesink github.com/binwire/binwire/connector/filesink$]
         rest:
           files: ["${base-path}/internal/rest/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *connector, *kafkasink, *filesink,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink, *filesink,
             &worker github.com/binwire/binwire/internal/worker$]
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *connector, *kafkasink, *filesink, *worker,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink, *filesink, *worker,
             &rest github.com/binwire/binwire/internal/rest$]
 
 formatters:

@@ -10,8 +10,8 @@ import (
 
 const debeziumVersion = "3.7.1.Final"
 
-// StartConnect starts Kafka Connect with Debezium's MySQL connector, and waits until it is
-// healthy. Its connectors need the broker's History in their configuration.
+// StartConnect starts Kafka Connect with Debezium's MySQL and MariaDB connectors, and waits
+// until it is healthy. Its connectors need the broker's History in their configuration.
 func StartConnect(broker *Kafka, config WorkerConfig) (*Worker, error) {
 	plugins, err := debeziumPlugins()
 	if err != nil {
@@ -38,12 +38,17 @@ func debeziumPlugins() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cached("debezium-"+debeziumVersion, func(dir string) error {
-		plugin := filepath.Join(dir, "mysql")
-		if err := fetchJars(plugin, artifact{"io.debezium", "debezium-connector-mysql", debeziumVersion}); err != nil {
-			return err
+	return cached("debezium-plugins-"+debeziumVersion, func(dir string) error {
+		for _, server := range []string{"mysql", "mariadb"} {
+			plugin := filepath.Join(dir, server)
+			if err := fetchJars(plugin, artifact{"io.debezium", "debezium-connector-" + server, debeziumVersion}); err != nil {
+				return err
+			}
+			if err := removeRuntimeJars(plugin, runtime); err != nil {
+				return err
+			}
 		}
-		return removeRuntimeJars(plugin, runtime)
+		return nil
 	})
 }
 

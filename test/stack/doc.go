@@ -1,10 +1,14 @@
-// Package stack runs real servers for tests, the demo and the benchmark: MySQL, Kafka,
-// Kafka Connect with Debezium, and binwire's own worker.
+// Package stack runs real servers for tests, the demo and the benchmark: MySQL, MariaDB,
+// Kafka, Kafka Connect with Debezium, and binwire's own worker.
 //
 // Each is installed on first use under the user's cache directory, which takes a conda
-// client; a JDK and Maven are installed too if the machine has none. It listens on a free
-// loopback port and keeps its data in a temporary directory. Close ends it and removes that
-// data; so does the death of the program that started it, whatever the cause.
+// client, and apt for MariaDB, but not root; a JDK and Maven are installed too if the machine
+// has none. It listens on a free loopback port and keeps its data in a temporary directory.
+// Close ends it and removes that data; so does the death of the program that started it,
+// whatever the cause.
+//
+// The database is MySQL 8.4, unless a test names its Version or the environment variable
+// BINWIRE_TEST_SERVER names another: 8.0, 9 or mariadb.
 //
 // A package shares its servers through TestMain:
 //
