@@ -1,6 +1,8 @@
 package config
 
-// Types holds the handling modes of column types.
+import "slices"
+
+// Types holds what decides how columns appear in events.
 type Types struct {
 	Decimal        DecimalMode
 	UnsignedBigInt UnsignedBigIntMode
@@ -10,6 +12,10 @@ type Types struct {
 	AdjustYears bool
 	// Unconvertible is event.converting.failure.handling.mode.
 	Unconvertible FailureMode
+	// Comments is include.schema.comments.
+	Comments                bool
+	SchemaNames, FieldNames NameMode
+	Rules                   *ColumnRules
 }
 
 // DecimalMode is decimal.handling.mode.
@@ -66,7 +72,9 @@ const (
 	FailureSkips FailureMode = "skip"
 )
 
-var typeRows = table[connectorDraft]{
+var typeRows = slices.Concat(modeRows, columnRows)
+
+var modeRows = table[connectorDraft]{
 	honour("decimal.handling.mode", "precise", "the form of DECIMAL",
 		choice(func(c *connectorDraft) *DecimalMode { return &c.Format.Types.Decimal }, DecimalPrecise, DecimalDouble, DecimalString)),
 	honour("bigint.unsigned.handling.mode", "", "unset, BIGINT UNSIGNED is an int64 and a value from 2^63 stops the connector; "+
@@ -79,4 +87,10 @@ var typeRows = table[connectorDraft]{
 		choice(func(c *connectorDraft) *BinaryMode { return &c.Format.Types.Binary }, BinaryBytes, BinaryBase64, BinaryBase64URL, BinaryHex)),
 	honour("enable.time.adjuster", "false", "true moves the years 1 to 99 to 19xx or 20xx, as Debezium does by default",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.AdjustYears })),
+	honour("include.schema.comments", "false", "whether comments on columns and tables are published, in schemas and schema changes",
+		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.Comments })),
+	honour("schema.name.adjustment.mode", string(NamesKept), "how the names of schemas are made to fit Avro's rules",
+		choice(func(c *connectorDraft) *NameMode { return &c.Format.Types.SchemaNames }, NamesKept, NamesAvro, NamesAvroUnicode)),
+	honour("field.name.adjustment.mode", string(NamesKept), "how the names of columns are made to fit Avro's rules",
+		choice(func(c *connectorDraft) *NameMode { return &c.Format.Types.FieldNames }, NamesKept, NamesAvro, NamesAvroUnicode)),
 }
