@@ -3,7 +3,8 @@ package schemas
 // idRange is an inclusive range of collation ids.
 type idRange struct{ first, last uint16 }
 
-// charsets holds what information_schema.CHARACTER_SETS and COLLATIONS say in MySQL 8.0 to 9.
+// charsets holds what information_schema.CHARACTER_SETS and COLLATIONS say in MySQL 8.0 to 9 and in
+// MariaDB, whose own collations start at 576. It sets aside 256 ids for each set's uca1400 ones.
 var charsets = map[string]struct {
 	maxBytes   int
 	collations []idRange
@@ -42,11 +43,11 @@ var charsets = map[string]struct {
 	"sjis":     {2, []idRange{{13, 13}, {88, 88}}},
 	"swe7":     {1, []idRange{{10, 10}, {82, 82}}},
 	"tis620":   {1, []idRange{{18, 18}, {89, 89}}},
-	"ucs2":     {2, []idRange{{35, 35}, {90, 90}, {128, 151}, {159, 159}}},
+	"ucs2":     {2, []idRange{{35, 35}, {90, 90}, {128, 151}, {159, 159}, {640, 644}, {2560, 2815}}},
 	"ujis":     {3, []idRange{{12, 12}, {91, 91}}},
-	"utf16":    {4, []idRange{{54, 55}, {101, 124}}},
+	"utf16":    {4, []idRange{{54, 55}, {101, 124}, {672, 676}, {2816, 3071}}},
 	"utf16le":  {4, []idRange{{56, 56}, {62, 62}}},
-	"utf32":    {4, []idRange{{60, 61}, {160, 183}}},
-	"utf8mb3":  {3, []idRange{{33, 33}, {76, 76}, {83, 83}, {192, 215}, {223, 223}}},
-	"utf8mb4":  {4, []idRange{{45, 46}, {224, 247}, {255, 271}, {273, 275}, {277, 294}, {296, 298}, {300, 300}, {303, 323}}},
+	"utf32":    {4, []idRange{{60, 61}, {160, 183}, {736, 740}, {3072, 3327}}},
+	"utf8mb3":  {3, []idRange{{33, 33}, {76, 76}, {83, 83}, {192, 215}, {223, 223}, {576, 580}, {2048, 2303}}},
+	"utf8mb4":  {4, []idRange{{45, 46}, {224, 247}, {255, 271}, {273, 275}, {277, 294}, {296, 298}, {300, 300}, {303, 323}, {608, 612}, {2304, 2559}}},
 }
