@@ -30,6 +30,7 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	}
 	current := modernize(properties)
 	found := connectorTable.parse(current.properties, &connectorDraft{Connector: c, worker: worker})
+	parseConverters(&c.Format.Types, found)
 	refuseMisspeltFilters(found)
 	refuseStorageTopic(c.Format.TopicPrefix, worker, found)
 	current.report(found)
@@ -82,7 +83,7 @@ var selectionRows = slices.Concat(
 		honour("table.ignore.builtin", "true", "whether the tables of "+strings.Join(builtinDatabases, ", ")+" are left out",
 			toggle(func(c *connectorDraft) *bool { return &c.Filter.captureBuiltin }, "false", "true")),
 		honour("skipped.operations", "t", "the operations that are not published: any of c, u, d and t, or none",
-			into(func(c *connectorDraft) *Operations { return &c.Skipped }, operations)),
+			into(func(c *connectorDraft) *Operations { return &c.Format.Skipped }, operations)),
 	},
 )
 
