@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/offsets"
 )
 
 const (
@@ -55,6 +56,8 @@ type Status struct {
 	Cause error
 	// Diverged says, by db.table, why what was delivered may no longer equal the table.
 	Diverged map[string]string
+	// Heartbeat is why heartbeat.action.query is failing or late, or nil.
+	Heartbeat error
 }
 
 // Connector captures the changes of one server.
@@ -67,7 +70,9 @@ type Connector struct {
 	status Status
 
 	// The rest belongs to Run.
-	failures int // since the last session that streamed
+	// failures counts those in a row at resumedAt, the offset from which the last session began.
+	failures  int
+	resumedAt string
 	// behindSince is when the server was first found to lack transactions that we have seen.
 	behindSince time.Time
 	// halt is a change that the sink refused. One more session delivers all that precedes its transaction.
@@ -137,9 +142,19 @@ func (c *Connector) pause(ctx context.Context, cause error) error {
 	return nil
 }
 
+// resuming forgets the failures once they no longer recur at one place.
+func (c *Connector) resuming(from offsets.Checkpoint) {
+	if at := string(from.ConnectOffset()); at != c.resumedAt {
+		c.resumedAt = at
+		c.recovered()
+	}
+}
+
+// recovered is for a session that has delivered all that the server has.
+func (c *Connector) recovered() { c.failures = 0 }
+
 func (c *Connector) streaming() {
 	if c.halt == nil {
-		c.failures = 0
 		c.report(func(s *Status) { s.Phase, s.Cause = Streaming, nil })
 	}
 }

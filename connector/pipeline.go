@@ -43,9 +43,8 @@ type pipeline struct {
 	ctx      context.Context // it is the pipeline's lifetime: it ends at the first failure
 	group    *errgroup.Group
 	delivery Delivery
-	// filter is asked, before anything is written, whether it has had to guess.
-	filter *config.Filter
-	budget *semaphore.Weighted
+	settings *config.Connector
+	budget   *semaphore.Weighted
 
 	toPrepare, toWrite, toSettle chan *item
 	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
@@ -63,9 +62,9 @@ type refusal struct {
 
 func (r *refusal) Unwrap() error { return r.error }
 
-func startPipeline(ctx context.Context, delivery Delivery, filter *config.Filter) *pipeline {
+func startPipeline(ctx context.Context, delivery Delivery, settings *config.Connector) *pipeline {
 	p := &pipeline{
-		delivery: delivery, filter: filter, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
+		delivery: delivery, settings: settings, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
 		toPrepare: make(chan *item, queueLength), toWrite: make(chan *item, queueLength), toSettle: make(chan *item, queueLength),
 	}
 	p.growth.Store(2 * growthScale) // until a unit has shown better
@@ -129,7 +128,7 @@ func (p *pipeline) put(queue chan<- *item, next *item) error {
 
 // prepare leaves a failure in the item, so that the first to be reported is the first in the binlog.
 func (p *pipeline) prepare() error {
-	var reader rowReader
+	reader := newRowReader(p.settings)
 	for next := range p.toPrepare {
 		if p.ctx.Err() != nil {
 			break
@@ -160,8 +159,8 @@ func (p *pipeline) write() error {
 				return context.Cause(p.ctx)
 			}
 		}
-		// After a failure, a checkpoint could cover a unit that was not let in.
-		switch next.err = cmp.Or(context.Cause(p.ctx), p.filter.Err(), next.err); {
+		// After a failure, a checkpoint could cover a unit that was not let in. A filter that has had to guess is one.
+		switch next.err = cmp.Or(context.Cause(p.ctx), p.settings.Filter.Err(), next.err); {
 		case next.err != nil:
 		case next.update != nil:
 			next.pending, next.err = p.delivery.Commit(p.ctx, *next.update)

@@ -39,7 +39,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(drainTimeout, func() { cancel(errUndrained) })
 	})()
-	pipe := startPipeline(draining, delivery, c.settings.Filter)
+	pipe := startPipeline(draining, delivery, c.settings)
 	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
 	err = c.stream(ctx, s, start)
 	if failure := pipe.close(); failure != nil {

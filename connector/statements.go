@@ -101,7 +101,7 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement) error {
 	}
 	t.stamp(&source)
 	for _, id := range effect.Emptied {
-		if statement.Kind != ddl.Truncate || a.settings.Skipped.Truncate {
+		if statement.Kind != ddl.Truncate || a.settings.Format.Skipped.Truncate {
 			a.diverge(id, fmt.Sprintf("the statement at %s changed its rows without row events", e.Place()))
 		} else if err := a.truncate(id, source); err != nil {
 			return err

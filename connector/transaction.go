@@ -238,7 +238,7 @@ func deliveredRows(done *offsets.Partial, s *heldSegment) int {
 }
 
 func (a *assembler) skips(op envelope.Op) bool {
-	skipped := &a.settings.Skipped
+	skipped := &a.settings.Format.Skipped
 	return op == envelope.OpCreate && skipped.Create || op == envelope.OpUpdate && skipped.Update || op == envelope.OpDelete && skipped.Delete
 }
 

@@ -1,22 +1,23 @@
 package connector
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/binwire/binwire/envelope"
-	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/schemas"
 )
 
-// segment is one rows event, still undecoded, or one change that has no rows.
+// rowDecoder reads the first of images into slots, and returns the rest, as rowimage.Decoder does.
+type rowDecoder interface {
+	Decode(images []byte, slots []schemas.Value, scratch *[]byte) (rest []byte, err error)
+}
+
+// segment is one rows event or some rows of a snapshot, still undecoded, or one change that has no rows.
 type segment struct {
 	op      envelope.Op
 	source  envelope.Source
 	table   *schemas.Table
-	decoder *rowimage.Decoder
+	decoder rowDecoder
 	images  []byte
 	// lasting says that nothing will overwrite images, so they need no copy.
 	lasting bool
@@ -27,11 +28,15 @@ type segment struct {
 	schema  *schemas.SchemaChange
 	// row is the source.row of a change that has no rows.
 	row int
+	// preceding counts the transaction's events before the first row, skipped or not, if transaction metadata is on.
+	preceding envelope.EventCount
+	// counts belongs to a transaction's END. It is not copied, so it may not be changed afterwards.
+	counts []envelope.TableCount
 }
 
 const (
 	// segmentSize is about what a segment takes beside its images.
-	segmentSize = 192
+	segmentSize = 256
 	// rowWeight and columnWeight are about what an event takes beside its values.
 	rowWeight, columnWeight = 256, 16
 )
@@ -49,6 +54,9 @@ type unit struct {
 var units = sync.Pool{New: func() any { return new(unit) }}
 
 func (u *unit) add(s *segment) {
+	if len(u.segments) == 0 || u.segments[len(u.segments)-1].source.Query != s.source.Query {
+		u.raw += len(s.source.Query)
+	}
 	u.segments = append(u.segments, *s)
 	added := &u.segments[len(u.segments)-1]
 	added.source.Transaction = u.keep(s.source.Transaction)
@@ -58,9 +66,9 @@ func (u *unit) add(s *segment) {
 	u.raw += len(s.source.Transaction) + len(s.images)
 	u.weight += len(s.images)
 	if s.decoder == nil {
-		u.weight += rowWeight
+		u.weight += rowWeight + len(s.source.Query)
 	} else {
-		u.weight += (s.rows - s.skip) * (rowWeight + columnWeight*len(s.table.Columns))
+		u.weight += (s.rows - s.skip) * (rowWeight + len(s.source.Query) + columnWeight*len(s.table.Columns))
 	}
 }
 
@@ -71,73 +79,3 @@ func (u *unit) keep(bytes []byte) []byte {
 }
 
 func (u *unit) size() int { return u.raw + len(u.segments)*segmentSize }
-
-// rowReader decodes units into changes. Each worker has one.
-type rowReader struct {
-	unit          *unit
-	change        envelope.Change
-	before, after []schemas.Value
-	scratch       []byte
-	// err is why the changes ended early, unless their receiver ended them.
-	err error
-}
-
-// release recycles the reader's unit. Nothing that a large row has stretched is kept.
-func (r *rowReader) release() {
-	u := r.unit
-	if u.raw > 2*unitSize {
-		*r = rowReader{}
-		return
-	}
-	clear(u.segments)
-	*u = unit{segments: u.segments[:0], bytes: u.bytes[:0]}
-	units.Put(u)
-}
-
-// changes is an iter.Seq over the reader's unit. Afterwards, change is the last that it came to.
-func (r *rowReader) changes(yield func(*envelope.Change) bool) {
-	for i := range r.unit.segments {
-		s := &r.unit.segments[i]
-		r.change = envelope.Change{Op: s.op, Table: s.table, Schema: s.schema, Source: &s.source, Row: s.row, Ordinal: s.ordinal}
-		if s.decoder == nil && !yield(&r.change) || s.decoder != nil && !r.rows(s, yield) {
-			return
-		}
-	}
-}
-
-func (r *rowReader) rows(s *segment, yield func(*envelope.Change) bool) bool {
-	columns := len(s.table.Columns)
-	if s.op != envelope.OpCreate {
-		r.before = slices.Grow(r.before[:0], columns)[:columns]
-		r.change.Before = r.before
-	}
-	if s.op != envelope.OpDelete {
-		r.after = slices.Grow(r.after[:0], columns)[:columns]
-		r.change.After = r.after
-	}
-	images := s.images
-	for row := range s.rows {
-		var err error
-		r.scratch = r.scratch[:0]
-		if r.change.Before != nil {
-			if images, err = s.decoder.Decode(images, r.change.Before, &r.scratch); err != nil {
-				r.change.After = nil
-			}
-		}
-		if r.change.After != nil {
-			images, err = s.decoder.Decode(images, r.change.After, &r.scratch)
-		}
-		r.change.Row, r.change.Ordinal = row, s.ordinal+int64(row)
-		if err != nil {
-			r.err = fmt.Errorf("row %d of %s at %s:%d: %w", row, s.table.ID, s.source.File, s.source.Pos, err)
-			if errors.Is(err, rowimage.ErrMismatch) { // the row is whole, so its key can be named
-				r.err = fmt.Errorf("cannot publish %s: %w", r.change.Describe(), err)
-			}
-			return false
-		}
-		if row >= s.skip && !yield(&r.change) {
-			return false
-		}
-	}
-	return true
-}

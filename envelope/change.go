@@ -7,14 +7,25 @@ type Op byte
 
 // The operations.
 const (
-	OpCreate   Op = 'c'
-	OpUpdate   Op = 'u'
-	OpDelete   Op = 'd'
-	OpTruncate Op = 't'
-	OpSchema   Op = 's' // a record for the schema-change topic
+	OpRead      Op = 'r' // a row of a snapshot
+	OpCreate    Op = 'c'
+	OpUpdate    Op = 'u'
+	OpDelete    Op = 'd'
+	OpTruncate  Op = 't'
+	OpSchema    Op = 's' // a record for the schema-change topic
+	OpBegin     Op = 'B' // the start of Source's transaction, for the transaction topic
+	OpEnd       Op = 'E' // its end
+	OpHeartbeat Op = 'h' // a sign of life, whose Source may be empty
 )
 
-// Change is one changed row, or one DDL statement. It and all that it points
+// HasBefore reports whether a change of this kind has a row as it was.
+func (op Op) HasBefore() bool { return op == OpUpdate || op == OpDelete }
+
+// HasAfter reports whether a change of this kind has a row as it is.
+func (op Op) HasAfter() bool { return op == OpCreate || op == OpUpdate || op == OpRead }
+
+// Change is one row, one DDL statement, a transaction's boundary or a heartbeat.
+// It and all that it points
 // to, except Table, are borrowed until the call that received it returns.
 type Change struct {
 	Op    Op
@@ -30,6 +41,22 @@ type Change struct {
 	// Ordinal counts, from 0 and before any filter, the transaction's rows in this table.
 	// For OpSchema it counts the statement's records.
 	Ordinal int64
+	// Preceding counts the transaction's events before this change, if transaction metadata is on.
+	Preceding EventCount
+	// Counts is set for OpEnd: the tables that have had events, in the order of their first.
+	Counts []TableCount
+}
+
+// EventCount counts a transaction's events: all of them, and those of one table.
+type EventCount struct{ Total, Table int64 }
+
+// Plus returns the count after n more events of the table.
+func (c EventCount) Plus(n int64) EventCount { return EventCount{c.Total + n, c.Table + n} }
+
+// TableCount is the number of a transaction's events in one table.
+type TableCount struct {
+	Table  schemas.TableID
+	Events int64
 }
 
 // Source says where in the binlog a change was found.
@@ -45,6 +72,8 @@ type Source struct {
 	// Thread is the session that wrote the change, or NoThread.
 	Thread   int64
 	Snapshot SnapshotMarker
+	// Query is the statement that made the change, for include.query, or empty.
+	Query string
 }
 
 // NoThread is the Thread of a change whose session is not known.
@@ -55,9 +84,12 @@ type SnapshotMarker string
 
 // The markers.
 const (
-	SnapshotTrue  SnapshotMarker = "true"
-	SnapshotFirst SnapshotMarker = "first"
-	SnapshotLast  SnapshotMarker = "last"
+	SnapshotTrue         SnapshotMarker = "true"
+	SnapshotFirst        SnapshotMarker = "first"
+	SnapshotLast         SnapshotMarker = "last"
+	SnapshotFirstInTable SnapshotMarker = "first_in_data_collection"
+	SnapshotLastInTable  SnapshotMarker = "last_in_data_collection"
+	SnapshotIncremental  SnapshotMarker = "incremental"
 )
 
 // Record is one Kafka record, borrowed until the call that received it returns.
@@ -83,10 +115,14 @@ type Role string
 
 // The roles.
 const (
+	RoleRead      Role = "r"
 	RoleCreate    Role = "c"
 	RoleUpdate    Role = "u"
 	RoleDelete    Role = "d"
 	RoleTruncate  Role = "t"
 	RoleTombstone Role = "tombstone"
 	RoleDDL       Role = "ddl"
+	RoleBegin     Role = "begin"
+	RoleEnd       Role = "end"
+	RoleHeartbeat Role = "heartbeat"
 )

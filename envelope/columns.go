@@ -9,14 +9,14 @@ import (
 
 // tableShapes makes the shapes of one table version's records.
 type tableShapes struct {
-	prefix, topic string
-	id            schemas.TableID
+	topic string
+	id    schemas.TableID
 	// key and value hold the leaves of the columns, with no bank yet.
 	key, value []field
 }
 
 func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
-	t := &tableShapes{prefix: f.settings.TopicPrefix, topic: f.Topic(table.ID), id: table.ID}
+	t := &tableShapes{topic: f.Topic(table.ID), id: table.ID}
 	for _, name := range table.Key {
 		slot := columnSlot(table, name)
 		if slot < 0 {

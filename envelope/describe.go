@@ -21,7 +21,12 @@ func (c *Change) Describe() string {
 }
 
 func (c *Change) describeSubject() string {
-	if c.Op == OpSchema {
+	switch {
+	case c.Op == OpBegin || c.Op == OpEnd:
+		return "the metadata of the transaction"
+	case c.Op == OpHeartbeat:
+		return "a heartbeat"
+	case c.Op == OpSchema:
 		if c.Schema.Table == "" {
 			return fmt.Sprintf("a schema change of database %q", c.Schema.Database)
 		}

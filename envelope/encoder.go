@@ -30,15 +30,24 @@ type Encoder struct {
 	// out holds the keys, values and headers of change, end to end.
 	out       []byte
 	converted schemas.Converted
-	// headers is a key header and then the context headers, with room for one more.
-	headers []Header
-	record  Record
+	// Each of these is a key header and then the context headers, with room for one more.
+	newKeyHeaders, oldKeyHeaders []Header
+	// noHeaders is empty, with room for one.
+	noHeaders []Header
+	records   []Record
+	side      sidePrograms
 }
 
 // NewEncoder returns an Encoder that has read the clock.
 func (f *Format) NewEncoder() *Encoder {
-	e := &Encoder{format: f, headers: append(make([]Header, 1, len(f.context)+2), f.context...)}
-	e.banks[rowBank] = make([]schemas.Value, 1)
+	headers := func(key string) []Header {
+		return append(append(make([]Header, 0, len(f.context)+2), Header{Key: key}), f.context...)
+	}
+	e := &Encoder{
+		format: f, newKeyHeaders: headers("__debezium.newkey"), oldKeyHeaders: headers("__debezium.oldkey"),
+		noHeaders: make([]Header, 0, 1),
+	}
+	e.banks[rowBank] = make([]schemas.Value, rowSlots)
 	e.banks[sourceBank] = make([]schemas.Value, sourceSlots)
 	e.banks[clockBank] = make([]schemas.Value, clockSlots)
 	e.Tick()
@@ -50,69 +59,140 @@ func (e *Encoder) Tick() {
 	setTime(e.banks[clockBank], time.Now().UnixNano())
 	e.editions[clockBank]++
 	// One huge row must not hold its memory for good.
-	const keptBytes = 1 << 20
+	const keptBytes = 4 << 20
 	if cap(e.out) > keptBytes {
-		e.out, e.converted = nil, schemas.Converted{}
+		e.out, e.converted, e.records = nil, schemas.Converted{}, nil
 	}
 }
 
-// Encode passes a change's records to emit, in order, and returns emit's first error.
-// It emits nothing for a change that cannot be published.
-//
-// A delete is followed by its tombstone. An update of the key becomes a delete, its
-// tombstone and a create, which skipped.operations treats together, as the update they are.
+// Encode passes a change's Records to emit, in order, and returns the first error.
 func (e *Encoder) Encode(c *Change, emit func(*Record) error) error {
+	records, err := e.Records(c)
+	for i := 0; err == nil && i < len(records); i++ {
+		err = emit(&records[i])
+	}
+	return err
+}
+
+// Records returns all of a change's records, which are valid until the encoder's next use, or none and an error.
+//
+// A delete is followed by its tombstone. An update of the key becomes a delete, its tombstone
+// and a create. As in Debezium, skipped.operations applies to the update, and then to each half.
+func (e *Encoder) Records(c *Change) ([]Record, error) {
 	e.begin(c)
-	if c.Op == OpSchema {
-		return e.encodeSchemaChange(emit)
-	}
-	if c.Table != e.table {
-		p, err := e.format.planOf(c.Table)
-		if err != nil {
-			return fmt.Errorf("cannot publish %s: %w", c.Describe(), err)
-		}
-		e.table, e.plan = c.Table, p
-	}
-	p := e.plan
+	e.records = e.records[:0]
 	switch c.Op {
-	case OpCreate:
-		return e.emit(emit, RoleCreate, e.key(p.newKey), e.render(p.create()), e.headers[1:])
-	case OpUpdate:
-		oldKey, newKey := e.key(p.oldKey), e.key(p.newKey)
-		if !bytes.Equal(oldKey, newKey) {
-			return e.encodeKeyChange(emit, oldKey, newKey)
-		}
-		return e.emit(emit, RoleUpdate, newKey, e.render(p.update()), e.headers[1:])
-	case OpDelete:
-		return e.emitDelete(emit, e.key(p.oldKey), e.render(p.delete()), e.headers[1:])
-	case OpTruncate:
-		return e.emit(emit, RoleTruncate, nil, e.render(p.truncate()), e.headers[1:])
+	case OpSchema:
+		e.addSchemaChange()
+	case OpBegin, OpEnd:
+		e.addBoundary()
+	case OpHeartbeat:
+		e.addHeartbeat()
 	default:
-		return fmt.Errorf("cannot publish %s: unknown operation %q", c.Describe(), rune(c.Op))
+		if err := e.turnTo(c.Table); err != nil {
+			return nil, err
+		}
+		e.addEvents()
+	}
+	if e.failure != nil {
+		return nil, e.failure
+	}
+	return e.records, nil
+}
+
+// Events returns the number of events that transaction metadata counts for a change, whether or not they can be
+// published: two for an update of the key, and none for what is left out. Tombstones do not count.
+func (e *Encoder) Events(c *Change) int64 {
+	switch {
+	case e.format.Skips(c.Op) || c.Op == OpRead:
+		return 0
+	case c.Op != OpUpdate:
+		return 1
+	}
+	e.begin(c)
+	if e.turnTo(c.Table) != nil {
+		return 1
+	}
+	if !bytes.Equal(e.key(e.plan.oldKey), e.key(e.plan.newKey)) {
+		return e.format.published(OpDelete) + e.format.published(OpCreate)
+	}
+	if e.unchanged() {
+		return 0
+	}
+	return 1
+}
+
+// Skips reports whether skipped.operations lists a row operation.
+func (f *Format) Skips(op Op) bool {
+	skipped := &f.settings.Skipped
+	return op == OpCreate && skipped.Create || op == OpUpdate && skipped.Update || op == OpDelete && skipped.Delete
+}
+
+func (f *Format) published(op Op) int64 {
+	if f.Skips(op) {
+		return 0
+	}
+	return 1
+}
+
+func (e *Encoder) turnTo(table *schemas.Table) error {
+	if table == e.table {
+		return nil
+	}
+	p, err := e.format.planOf(table)
+	if err != nil {
+		return fmt.Errorf("cannot publish %s: %w", e.change.Describe(), err)
+	}
+	e.table, e.plan = table, p
+	return nil
+}
+
+func (e *Encoder) addEvents() {
+	p, op, context := e.plan, e.change.Op, e.newKeyHeaders[1:]
+	if e.format.Skips(op) {
+		return
+	}
+	switch op {
+	case OpRead:
+		e.add(RoleRead, e.key(p.newKey), e.event(p.read), context)
+	case OpCreate:
+		e.add(RoleCreate, e.key(p.newKey), e.event(p.create), context)
+	case OpUpdate:
+		if oldKey, newKey := e.key(p.oldKey), e.key(p.newKey); !bytes.Equal(oldKey, newKey) {
+			e.addKeyChange(oldKey, newKey)
+		} else if !e.unchanged() {
+			e.add(RoleUpdate, newKey, e.event(p.update), context)
+		}
+	case OpDelete:
+		e.addDelete(e.key(p.oldKey), context)
+	case OpTruncate:
+		e.add(RoleTruncate, nil, e.event(p.truncate), context)
+	default:
+		e.failure = fmt.Errorf("cannot publish %s: unknown operation %q", e.change.Describe(), rune(op))
 	}
 }
 
-func (e *Encoder) encodeKeyChange(emit func(*Record) error, oldKey, newKey []byte) error {
-	p := e.plan
-	deleted, created := e.render(p.delete()), e.render(p.create())
-	oldHeader, newHeader := e.render(p.oldKeyHeader()), e.render(p.newKeyHeader())
-	e.headers[0] = Header{Key: "__debezium.newkey", Value: newHeader}
-	if err := e.emitDelete(emit, oldKey, deleted, e.headers); err != nil {
-		return err
-	}
-	e.headers[0] = Header{Key: "__debezium.oldkey", Value: oldHeader}
-	return e.emit(emit, RoleCreate, newKey, created, e.headers)
+// unchanged reports whether an update that keeps its key is left out. A value that has no text may have changed.
+func (e *Encoder) unchanged() bool {
+	return e.format.settings.SkipUnchanged && bytes.Equal(e.render(e.plan.oldRow()), e.render(e.plan.newRow())) && e.failure == nil
 }
 
-func (e *Encoder) encodeSchemaChange(emit func(*Record) error) error {
-	f, change := e.format, e.change.Schema
-	e.record = Record{
-		Topic:   f.settings.TopicPrefix,
-		Key:     e.render(f.keyNotation().compile(schemaChangeKey(change))),
-		Value:   e.render(f.valueNotation().compile(schemaChangeValue(f.settings.TopicPrefix, change))),
-		Headers: e.headers[1:], Role: RoleDDL, FirstPartition: true,
+func (e *Encoder) addKeyChange(oldKey, newKey []byte) {
+	if !e.format.Skips(OpDelete) {
+		e.newKeyHeaders[0].Value = e.render(e.plan.newKeyHeader())
+		e.addDelete(oldKey, e.newKeyHeaders)
 	}
-	return emit(&e.record)
+	if !e.format.Skips(OpCreate) {
+		e.oldKeyHeaders[0].Value = e.render(e.plan.oldKeyHeader())
+		e.add(RoleCreate, newKey, e.event(e.plan.create), e.oldKeyHeaders)
+	}
+}
+
+func (e *Encoder) addDelete(key []byte, headers []Header) {
+	e.add(RoleDelete, key, e.event(e.plan.delete), headers)
+	if e.format.settings.Tombstones {
+		e.add(RoleTombstone, key, nil, headers)
+	}
 }
 
 func (e *Encoder) key(compiled func() *program) []byte {
@@ -122,71 +202,15 @@ func (e *Encoder) key(compiled func() *program) []byte {
 	return e.render(compiled())
 }
 
-func (e *Encoder) emitDelete(emit func(*Record) error, key, value []byte, headers []Header) error {
-	if err := e.emit(emit, RoleDelete, key, value, headers); err != nil || !e.format.settings.Tombstones {
-		return err
-	}
-	return e.emit(emit, RoleTombstone, key, nil, headers)
+// event renders an envelope, which takes the next place in its transaction.
+func (e *Encoder) event(compiled func() *program) []byte {
+	e.banks[rowBank][totalOrderSlot].Bits++
+	e.banks[rowBank][tableOrderSlot].Bits++
+	return e.render(compiled())
 }
 
-func (e *Encoder) emit(emit func(*Record) error, role Role, key, value []byte, headers []Header) error {
-	if e.failure != nil {
-		return e.failure
-	}
-	r := &e.record
-	r.Topic, r.Key, r.Value, r.Headers, r.Role, r.FirstPartition = e.plan.topic, key, value, headers, role, false
-	return emit(r)
-}
-
-// begin points the banks at a change.
-func (e *Encoder) begin(c *Change) {
-	e.change, e.failure, e.out = c, nil, e.out[:0]
-	e.banks[beforeBank], e.banks[afterBank] = c.Before, c.After
-	setInt(&e.banks[rowBank][0], int64(c.Row))
-
-	s, last, micros := c.Source, &e.source, c.Source.Micros
-	if c.Op == OpSchema || c.Op == OpTruncate {
-		micros -= micros % 1000 // Debezium times a statement to the millisecond
-	}
-	same := s.Pos == last.Pos && micros == last.Micros && s.ServerID == last.ServerID && s.Thread == last.Thread &&
-		s.HasGTID == last.HasGTID && s.File == last.File && s.Snapshot == last.Snapshot &&
-		bytes.Equal(s.Transaction, last.Transaction)
-	if !same || e.editions[sourceBank] == 0 {
-		e.setSource(s, micros)
-	}
-}
-
-func (e *Encoder) setSource(s *Source, micros int64) {
-	transaction := append(e.source.Transaction[:0], s.Transaction...)
-	e.source = *s
-	e.source.Transaction, e.source.Micros = transaction, micros
-	e.file, e.snapshot = append(e.file[:0], s.File...), append(e.snapshot[:0], s.Snapshot...)
-	e.editions[sourceBank]++
-
-	slots := e.banks[sourceBank]
-	setTime(slots, micros*1000)
-	setText(&slots[snapshotSlot], e.snapshot, s.Snapshot != "")
-	setInt(&slots[serverSlot], int64(s.ServerID))
-	setText(&slots[gtidSlot], transaction, s.HasGTID)
-	setText(&slots[fileSlot], e.file, true)
-	setInt(&slots[posSlot], int64(s.Pos))
-	setInt(&slots[threadSlot], s.Thread)
-	if s.Thread == NoThread {
-		slots[threadSlot].Kind = schemas.KindNull
-	}
-}
-
-func setTime(slots []schemas.Value, nanos int64) {
-	setInt(&slots[millisSlot], nanos/1e6)
-	setInt(&slots[microsSlot], nanos/1e3)
-	setInt(&slots[nanosSlot], nanos)
-}
-
-func setInt(slot *schemas.Value, n int64) { slot.Kind, slot.Bits = schemas.KindInt, uint64(n) }
-
-func setText(slot *schemas.Value, text []byte, present bool) {
-	slot.Kind, slot.Bytes = schemas.KindNull, text
-	if present {
-		slot.Kind = schemas.KindText
-	}
+func (e *Encoder) add(role Role, key, value []byte, headers []Header) {
+	e.records = append(e.records, Record{})
+	r := &e.records[len(e.records)-1]
+	r.Topic, r.Key, r.Value, r.Headers, r.Role = e.plan.topic, key, value, headers, role
 }

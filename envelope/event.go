@@ -2,22 +2,33 @@ package envelope
 
 import "github.com/binwire/binwire/schemas"
 
-const (
-	// DebeziumVersion is the release whose events these are. Consumers read it to tell formats apart.
-	DebeziumVersion = "3.7.1.Final"
-	connectorName   = "mysql"
-)
+// DebeziumVersion is the release whose events these are. Consumers read it to tell formats apart.
+const DebeziumVersion = "3.7.1.Final"
+
+// connectorName is Debezium's name for the connector's class.
+func (f *Format) connectorName() string {
+	if f.settings.MariaDB {
+		return "mariadb"
+	}
+	return "mysql"
+}
+
+// schemaName completes the name of a schema that each class has its own of.
+func (f *Format) schemaName(name string) string {
+	return "io.debezium.connector." + f.connectorName() + "." + name
+}
 
 // valueShape returns the envelope of one operation. Every operation's has the same schema.
-func (t *tableShapes) valueShape(op Op) *shape {
+func (f *Format) valueShape(t *tableShapes, op Op) *shape {
+	counted := f.settings.Transactions && (op == OpCreate || op == OpUpdate || op == OpDelete)
 	return structOf(t.topic+".Envelope", 2,
-		field{"before", optionally(op == OpUpdate || op == OpDelete, rowShape(t.topic+".Value", t.value, beforeBank))},
-		field{"after", optionally(op == OpUpdate || op == OpCreate, rowShape(t.topic+".Value", t.value, afterBank))},
-		field{"source", sourceShape(t.prefix, t.id, true)},
-		field{"transaction", optionally(false, structOf("event.block", 1,
-			field{"id", &shape{schema: required(schemas.ConnectString)}},
-			field{"total_order", &shape{schema: required(schemas.ConnectInt64)}},
-			field{"data_collection_order", &shape{schema: required(schemas.ConnectInt64)}},
+		field{"before", optionally(op.HasBefore(), rowShape(t.topic+".Value", t.value, beforeBank))},
+		field{"after", optionally(op.HasAfter(), rowShape(t.topic+".Value", t.value, afterBank))},
+		field{"source", f.sourceShape(t.id, true)},
+		field{"transaction", optionally(counted, structOf("event.block", 1,
+			field{"id", transactionIDShape()},
+			field{"total_order", slotOf(required(schemas.ConnectInt64), rowBank, totalOrderSlot)},
+			field{"data_collection_order", slotOf(required(schemas.ConnectInt64), rowBank, tableOrderSlot)},
 		))},
 		field{"op", text(string(rune(op)))},
 		field{"ts_ms", slotOf(optional(schemas.ConnectInt64), clockBank, millisSlot)},
@@ -26,13 +37,20 @@ func (t *tableShapes) valueShape(op Op) *shape {
 	)
 }
 
-func sourceShape(prefix string, id schemas.TableID, hasTable bool) *shape {
+func (f *Format) sourceShape(id schemas.TableID, hasTable bool) *shape {
 	snapshot := schemas.EnumSchema("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "false", "incremental")
 	snapshot.Optional, snapshot.Default = true, schemas.TextValue([]byte("false"))
-	return structOf("io.debezium.connector.mysql.Source", 1,
+	thread, query := null(schemas.ConnectInt64), null(schemas.ConnectString)
+	if !f.settings.MariaDB {
+		thread = slotOf(thread.schema, sourceBank, threadSlot)
+	}
+	if f.settings.Query {
+		query = slotOf(query.schema, sourceBank, querySlot)
+	}
+	return structOf(f.schemaName("Source"), 1,
 		field{"version", text(DebeziumVersion)},
-		field{"connector", text(connectorName)},
-		field{"name", text(prefix)},
+		field{"connector", text(f.connectorName())},
+		field{"name", text(f.settings.TopicPrefix)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), sourceBank, millisSlot)},
 		field{"snapshot", slotOf(snapshot, sourceBank, snapshotSlot)},
 		field{"db", text(id.Database)},
@@ -44,8 +62,8 @@ func sourceShape(prefix string, id schemas.TableID, hasTable bool) *shape {
 		field{"gtid", slotOf(optional(schemas.ConnectString), sourceBank, gtidSlot)},
 		field{"file", slotOf(required(schemas.ConnectString), sourceBank, fileSlot)},
 		field{"pos", slotOf(required(schemas.ConnectInt64), sourceBank, posSlot)},
-		field{"row", slotOf(required(schemas.ConnectInt32), rowBank, 0)},
-		field{"thread", slotOf(optional(schemas.ConnectInt64), sourceBank, threadSlot)},
-		field{"query", null(schemas.ConnectString)},
+		field{"row", slotOf(required(schemas.ConnectInt32), rowBank, rowSlot)},
+		field{"thread", thread},
+		field{"query", query},
 	)
 }

@@ -33,7 +33,7 @@ func NewFormat(settings config.Format, captures func(database, table, column str
 		f.context = []Header{
 			{Key: "__debezium.context.connectorLogicalName", Value: []byte(settings.TopicPrefix)},
 			{Key: "__debezium.context.taskId", Value: []byte("0")},
-			{Key: "__debezium.context.connectorName", Value: []byte(connectorName)},
+			{Key: "__debezium.context.connectorName", Value: []byte(f.connectorName())},
 			{Key: "__debezium.context.runId", Value: []byte(uuid.Must(uuid.NewV7()).String())},
 		}
 	}
@@ -60,7 +60,9 @@ type plan struct {
 	keyed bool
 	// The programs of keys are nil unless keyed.
 	oldKey, newKey, oldKeyHeader, newKeyHeader func() *program
-	create, update, delete, truncate           func() *program
+	read, create, update, delete, truncate     func() *program
+	// oldRow and newRow write the published columns alone, to tell whether an update changes any.
+	oldRow, newRow func() *program
 	// quietUntil is the time, in milliseconds since 1970, before which no further stand-in is logged.
 	quietUntil atomic.Int64
 }
@@ -83,14 +85,18 @@ func (f *Format) planOf(table *schemas.Table) (*plan, error) {
 
 func (f *Format) newPlan(shapes *tableShapes) *plan {
 	value := func(op Op) func() *program {
-		return sync.OnceValue(func() *program { return f.valueNotation().compile(shapes.valueShape(op)) })
+		return sync.OnceValue(func() *program { return f.valueNotation().compile(f.valueShape(shapes, op)) })
 	}
 	key := func(n notation, image bank) func() *program {
 		return sync.OnceValue(func() *program { return n.compile(shapes.keyShape(image)) })
 	}
+	row := func(image bank) func() *program {
+		return sync.OnceValue(func() *program { return notation{}.compile(rowShape("", shapes.value, image)) })
+	}
 	p := &plan{
+		oldRow: row(beforeBank), newRow: row(afterBank),
 		topic: shapes.topic, keyed: len(shapes.key) > 0,
-		create: value(OpCreate), update: value(OpUpdate), delete: value(OpDelete), truncate: value(OpTruncate),
+		read: value(OpRead), create: value(OpCreate), update: value(OpUpdate), delete: value(OpDelete), truncate: value(OpTruncate),
 	}
 	if p.keyed {
 		header := notation{Converter: config.Converter{Nulls: f.settings.Key.Nulls}, header: true}

@@ -4,14 +4,14 @@ import "github.com/binwire/binwire/schemas"
 
 // A statement is published once, so its shapes hold its content as constants.
 
-func schemaChangeKey(change *schemas.SchemaChange) *shape {
-	return structOf("io.debezium.connector.mysql.SchemaChangeKey", 1, field{"databaseName", text(change.Database)})
+func (f *Format) schemaChangeKey(change *schemas.SchemaChange) *shape {
+	return structOf(f.schemaName("SchemaChangeKey"), 1, field{"databaseName", text(change.Database)})
 }
 
-func schemaChangeValue(prefix string, change *schemas.SchemaChange) *shape {
+func (f *Format) schemaChangeValue(change *schemas.SchemaChange) *shape {
 	id := schemas.TableID{Database: change.Database, Name: change.Table}
-	return structOf("io.debezium.connector.mysql.SchemaChangeValue", 1,
-		field{"source", sourceShape(prefix, id, change.Table != "" || change.BlankTable)},
+	return structOf(f.schemaName("SchemaChangeValue"), 1,
+		field{"source", f.sourceShape(id, change.Table != "" || change.BlankTable)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), clockBank, millisSlot)},
 		field{"databaseName", optionally(true, text(change.Database))},
 		field{"schemaName", null(schemas.ConnectString)},

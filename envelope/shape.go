@@ -29,7 +29,7 @@ const (
 	noBank     bank = iota
 	beforeBank      // a slot for each column
 	afterBank
-	rowBank // the row's index in its event
+	rowBank // what else differs from one change to the next
 	sourceBank
 	clockBank
 	bankCount
@@ -37,25 +37,6 @@ const (
 
 // steady reports whether many rows in a run see the same slots.
 func (b bank) steady() bool { return b == sourceBank || b == clockBank }
-
-// The slots of clockBank, which are also the first of sourceBank.
-const (
-	millisSlot = iota
-	microsSlot
-	nanosSlot
-	clockSlots
-)
-
-// The other slots of sourceBank.
-const (
-	snapshotSlot = clockSlots + iota
-	serverSlot
-	gtidSlot
-	fileSlot
-	posSlot
-	threadSlot
-	sourceSlots
-)
 
 type field struct {
 	name  string

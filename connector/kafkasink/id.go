@@ -11,6 +11,8 @@ import (
 // idHeader names a record that was made from the binlog, the same in every replay:
 //
 //	transaction|commit time in microseconds|db.table|row's number in that table|role
+//
+// A transaction's BEGIN and END name no table.
 const idHeader = "__binwire.id"
 
 // idWriter keeps the text that a run of records shares.
@@ -31,7 +33,7 @@ func (w *idWriter) write(change *envelope.Change, role envelope.Role) []byte {
 	id := w.id[:w.shared]
 	if change.Op == envelope.OpSchema {
 		id = append(append(append(id, change.Schema.Database...), '.'), change.Schema.Table...)
-	} else {
+	} else if change.Table != nil {
 		id = append(append(append(id, change.Table.ID.Database...), '.'), change.Table.ID.Name...)
 	}
 	id = strconv.AppendInt(append(id, '|'), change.Ordinal, 10)

@@ -81,7 +81,7 @@ func (p *preparer) add(ctx context.Context, change *envelope.Change, record *env
 		}
 	}
 	headers := record.Headers
-	if len(change.Source.Transaction) > 0 {
+	if len(change.Source.Transaction) > 0 && change.Op != envelope.OpHeartbeat {
 		headers = append(headers, kafka.Header{Key: idHeader, Value: p.ids.write(change, record.Role)})
 	}
 	size := kafka.RecordSize(record.Key, record.Value, headers)

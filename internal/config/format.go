@@ -1,5 +1,7 @@
 package config
 
+import "cmp"
+
 // Format holds what decides a record's bytes.
 type Format struct {
 	TopicPrefix, TopicDelimiter string
@@ -10,7 +12,29 @@ type Format struct {
 	Tombstones bool
 	// ContextHeaders is extended.headers.enabled.
 	ContextHeaders bool
-	Types          Types
+	// Transactions is provide.transaction.metadata.
+	Transactions bool
+	// Query is include.query.
+	Query bool
+	// SkipUnchanged is skip.messages.without.change.
+	SkipUnchanged bool
+	// Skipped is skipped.operations.
+	Skipped Operations
+	// TransactionSuffix is topic.transaction.
+	TransactionSuffix string
+	// HeartbeatPrefix and HeartbeatName are topic.heartbeat.prefix and topic.heartbeat.name.
+	HeartbeatPrefix, HeartbeatName string
+	Types                          Types
+}
+
+// TransactionTopic names the topic of transactions' BEGIN and END records.
+func (f *Format) TransactionTopic() string {
+	return f.TopicPrefix + f.TopicDelimiter + f.TransactionSuffix
+}
+
+// HeartbeatTopic names the topic of heartbeats.
+func (f *Format) HeartbeatTopic() string {
+	return cmp.Or(f.HeartbeatName, f.HeartbeatPrefix+f.TopicDelimiter+f.TopicPrefix)
 }
 
 var formatRows = table[connectorDraft]{
@@ -22,4 +46,16 @@ var formatRows = table[connectorDraft]{
 		boolean(func(c *connectorDraft) *bool { return &c.SchemaChanges })),
 	honour("extended.headers.enabled", "true", "whether records carry Debezium's context headers",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.ContextHeaders })),
+	honour("provide.transaction.metadata", "false", "whether events are numbered within their transaction, whose BEGIN and END go to the transaction topic",
+		boolean(func(c *connectorDraft) *bool { return &c.Format.Transactions })),
+	honour("topic.transaction", "transaction", "what follows topic.prefix in the transaction topic's name",
+		into(func(c *connectorDraft) *string { return &c.Format.TransactionSuffix }, topicName)),
+	honour("topic.heartbeat.prefix", "__debezium-heartbeat", "what precedes topic.prefix in the heartbeat topic's name",
+		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatPrefix }, topicName)),
+	honour("topic.heartbeat.name", "", "the heartbeat topic's whole name",
+		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatName }, topicName)),
+	honour("include.query", "false", "whether source.query holds the statement, with any masked or excluded value in it; the server has to log statements",
+		boolean(func(c *connectorDraft) *bool { return &c.Format.Query })),
+	honour("skip.messages.without.change", "false", "whether an update that changes nothing in its event is left out",
+		boolean(func(c *connectorDraft) *bool { return &c.Format.SkipUnchanged })),
 }

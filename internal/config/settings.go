@@ -9,8 +9,6 @@ type Connector struct {
 	Filter   *Filter
 	Format   Format
 	Snapshot SnapshotMode
-	// Skipped is skipped.operations.
-	Skipped Operations
 	// SchemaChanges is include.schema.changes.
 	SchemaChanges bool
 	Delivery
