@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 )
 
@@ -11,58 +12,92 @@ import (
 type tableShapes struct {
 	topic string
 	id    schemas.TableID
-	// key and value hold the leaves of the columns, with no bank yet.
+	names config.NameMode
+	// key and value hold the shapes of the columns, with no bank yet.
 	key, value []field
 }
 
 func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
-	t := &tableShapes{topic: f.Topic(table.ID), id: table.ID}
-	for _, name := range table.Key {
+	key, err := table.MessageKey(f.settings.Types)
+	if err != nil {
+		return nil, err
+	}
+	var keySlots, valueSlots []int
+	for _, name := range key {
 		slot := columnSlot(table, name)
 		if slot < 0 {
 			return nil, fmt.Errorf("the definition of %s has no column %s, which its key names", table.ID, name)
 		}
-		leaf, err := f.columnLeaf(table, slot)
-		if err != nil {
-			return nil, err
-		}
-		t.key = append(t.key, leaf)
+		keySlots = append(keySlots, slot)
 	}
 	for slot := range table.Columns {
-		name := table.Columns[slot].Name
-		if !f.captures(table.ID.Database, table.ID.Name, name) {
-			continue
+		if column := &table.Columns[slot]; !column.Hidden && f.captures(table.ID.Database, table.ID.Name, column.Name) {
+			valueSlots = append(valueSlots, slot)
 		}
-		leaf, err := f.columnLeaf(table, slot)
-		if err != nil {
-			return nil, err
-		}
-		t.value = append(t.value, leaf)
 	}
-	return t, nil
+	t := &tableShapes{topic: f.Topic(table.ID), id: table.ID, names: f.settings.Types.SchemaNames}
+	if t.key, err = f.columnFields(table, keySlots, table.KeyField); err != nil {
+		return nil, err
+	}
+	t.value, err = f.columnFields(table, valueSlots, table.ValueField)
+	return t, err
 }
 
 func columnSlot(table *schemas.Table, name string) int {
 	return slices.IndexFunc(table.Columns, func(c schemas.Column) bool { return c.Name == name })
 }
 
-func (f *Format) columnLeaf(table *schemas.Table, slot int) (field, error) {
-	column := &table.Columns[slot]
-	schema, conversion, err := schemas.ConnectColumn(column, f.settings.Types)
-	if err != nil {
-		return field{}, fmt.Errorf("column %s of %s: %w; %s", column.Name, table.ID, err, table.HowToLeaveOut(column.Name))
+type fieldMaker func(*schemas.Column, config.Types) (*schemas.Schema, *schemas.Conversion, error)
+
+func (f *Format) columnFields(table *schemas.Table, slots []int, fieldOf fieldMaker) ([]field, error) {
+	fields, owners := make([]field, len(slots)), make(map[string]string, len(slots))
+	for i, slot := range slots {
+		column := &table.Columns[slot]
+		schema, conversion, err := fieldOf(column, f.settings.Types)
+		if err != nil {
+			return nil, fmt.Errorf("column %s of %s: %w, or %s", column.Name, table.ID, err, table.HowToLeaveOut(column.Name))
+		}
+		name := f.settings.Types.FieldNames.Field(column.Name)
+		if owner, taken := owners[name]; taken {
+			return nil, fmt.Errorf("field.name.adjustment.mode gives the columns %s and %s of %s the one name %s; choose another mode, or %s",
+				owner, column.Name, table.ID, name, table.HowToLeaveOut(column.Name))
+		}
+		owners[name] = column.Name
+		fields[i] = field{name, columnShape(schema, conversion, slot)}
 	}
-	return field{column.Name, &shape{schema: schema, slot: slot, column: column.Name, conversion: conversion}}, nil
+	return fields, nil
+}
+
+// columnShape gives a spatial column's struct parts that all read the column's slot.
+func columnShape(schema *schemas.Schema, conversion *schemas.Conversion, slot int) *shape {
+	s := &shape{schema: schema, slot: slot, conversion: conversion, composite: schema.Type == schemas.ConnectStruct}
+	for _, f := range schema.Fields {
+		s.parts = append(s.parts, columnShape(f.Schema, f.Part(), slot))
+	}
+	return s
+}
+
+// reading returns a column's shape with its slot in one image of the row.
+func (s *shape) reading(image bank) *shape {
+	bound := *s
+	bound.bank, bound.parts = image, slices.Clone(s.parts)
+	for i, part := range s.parts {
+		if part.conversion != nil { // any other part is always null
+			bound.parts[i] = part.reading(image)
+		}
+	}
+	return &bound
 }
 
 func rowShape(name string, columns []field, image bank) *shape {
 	fields := make([]field, len(columns))
 	for i, column := range columns {
-		leaf := *column.shape
-		leaf.bank = image
-		fields[i] = field{column.name, &leaf}
+		fields[i] = field{column.name, column.shape.reading(image)}
 	}
 	return structOf(name, 0, fields...)
 }
 
-func (t *tableShapes) keyShape(image bank) *shape { return rowShape(t.topic+".Key", t.key, image) }
+// schemaName returns the name of the table's Key, Value or Envelope.
+func (t *tableShapes) schemaName(part string) string { return t.names.Schema(t.topic + "." + part) }
+
+func (t *tableShapes) keyShape(image bank) *shape { return rowShape(t.schemaName("Key"), t.key, image) }

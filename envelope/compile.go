@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"slices"
 	"strconv"
 	"unique"
 
@@ -16,19 +17,18 @@ type program struct {
 	tail  string
 }
 
-// A step writes its lead and then one slot or, if it has a run, the run's steps.
+// A step writes its lead and then one slot, or else runs an inner program. Each table has dozens, so it is kept small.
 type step struct {
-	lead       string
-	bank       bank
-	style      style
-	slot       int
-	conversion *schemas.Conversion
+	lead string
 	// null is what to write for a null slot. It is empty if the schema allows none.
-	null   string
-	column string
-	// run holds neighbouring steps that all read one steady bank. The
-	// encoder keeps their text, in its memo number slot, until the bank changes.
-	run []step
+	null       string
+	conversion *schemas.Conversion
+	// inner writes the struct that a column's slot holds. With a steady bank it holds neighbouring steps
+	// that all read that bank, whose text the encoder keeps, in its memo number slot, until the bank changes.
+	inner *program
+	slot  int32
+	bank  bank
+	style style
 }
 
 // A notation is a way to write Connect values as text: that of JsonConverter or,
@@ -58,19 +58,28 @@ type compiler struct {
 
 func (c *compiler) add(s *shape) {
 	switch {
+	case s.bank != noBank:
+		c.addStep(s)
 	case s.composite:
 		c.addParts(s)
-	case s.bank != noBank:
-		c.steps = append(c.steps, step{
-			lead: string(c.pending), bank: s.bank, slot: s.slot, style: c.styleOf(s.schema),
-			conversion: s.conversion, null: c.nullText(s), column: s.column,
-		})
-		c.pending = c.pending[:0]
 	case s.constant.Kind == schemas.KindNull:
 		c.pending = append(c.pending, c.nullText(s)...)
 	default:
 		c.pending = c.styleOf(s.schema).append(c.pending, &s.constant)
 	}
+}
+
+func (c *compiler) addStep(s *shape) {
+	next := step{
+		lead: string(c.pending), bank: s.bank, slot: int32(s.slot), style: c.styleOf(s.schema),
+		conversion: s.conversion, null: c.nullText(s),
+	}
+	if s.composite {
+		inner := compiler{notation: c.notation}
+		inner.addParts(s)
+		next.inner = &program{steps: inner.steps, tail: string(inner.pending)}
+	}
+	c.steps, c.pending = append(c.steps, next), c.pending[:0]
 }
 
 func (c *compiler) addParts(s *shape) {
@@ -94,24 +103,26 @@ func (c *compiler) addParts(s *shape) {
 
 func groupSteadySteps(steps []step) []step {
 	var grouped []step
-	memos := 0
+	var memos int32
 	for len(steps) > 0 {
 		next, length := steps[0], 1
 		if next.bank.steady() {
 			for length < len(steps) && steps[length].bank == next.bank {
 				length++
 			}
-			next = step{bank: next.bank, slot: memos, run: steps[:length]}
+			next = step{bank: next.bank, slot: memos, inner: &program{steps: slices.Clone(steps[:length])}}
 			memos++
 		}
 		grouped, steps = append(grouped, next), steps[length:]
 	}
-	return grouped
+	return slices.Clone(grouped)
 }
 
 func (n notation) nullText(s *shape) string {
-	replaced := n.Nulls == config.NullsReplaced || n.Nulls == config.NullsTruthful && s.column == ""
-	switch {
+	replaced := n.Nulls == config.NullsReplaced || n.Nulls == config.NullsTruthful && !s.bank.isRow()
+	switch forNull := s.conversion.Null(); {
+	case forNull.Kind != schemas.KindNull:
+		return string(n.styleOf(s.schema).append(nil, &forNull))
 	case !s.schema.Optional:
 		return ""
 	case replaced && s.schema.Default.Kind != schemas.KindNull:
@@ -128,6 +139,8 @@ func (n notation) styleOf(schema *schemas.Schema) style {
 		return style{form: asDecimalNumber, scale: uint8(scale)}
 	case schema.Name == schemas.LogicalDecimal:
 		return style{form: asDecimalBytes}
+	case schema.Name == schemas.LogicalFloatVector:
+		return style{form: asVector}
 	case n.header && schema.Name == schemas.LogicalDate:
 		return style{form: asHeaderDays}
 	case n.header && (schema.Name == schemas.LogicalTime || schema.Name == schemas.LogicalTimestamp):
@@ -152,17 +165,21 @@ func (n notation) appendName(dst []byte, name string) []byte {
 	if n.header {
 		return appendHeaderString(dst, []byte(name))
 	}
-	return appendString(dst, []byte(name))
+	return schemas.AppendJSONString(dst, []byte(name))
 }
 
 // appendSchema leaves the schema's object open, because a field's name goes last in it.
 func (n notation) appendSchema(dst []byte, s *schemas.Schema) []byte {
 	dst = n.appendName(append(dst, `{"type":`...), string(s.Type))
-	if s.Type == schemas.ConnectStruct {
+	switch s.Type {
+	case schemas.ConnectStruct:
 		dst = n.appendFields(append(dst, `,"fields":`...), s.Fields)
-	}
-	if s.Items != nil {
+	case schemas.ConnectArray:
 		dst = append(n.appendSchema(append(dst, `,"items":`...), s.Items), '}')
+	case schemas.ConnectMap:
+		dst = n.appendSchema(append(dst, `,"keys":`...), s.Keys)
+		dst = append(n.appendSchema(append(dst, `},"values":`...), s.Items), '}')
+	default:
 	}
 	dst = strconv.AppendBool(append(dst, `,"optional":`...), s.Optional)
 	if s.Name != "" {
@@ -170,6 +187,9 @@ func (n notation) appendSchema(dst []byte, s *schemas.Schema) []byte {
 	}
 	if s.Version != 0 {
 		dst = appendInt(append(dst, `,"version":`...), int64(s.Version))
+	}
+	if s.Doc != "" {
+		dst = n.appendName(append(dst, `,"doc":`...), s.Doc)
 	}
 	if len(s.Parameters) > 0 {
 		dst = n.appendParameters(append(dst, `,"parameters":`...), s.Parameters)

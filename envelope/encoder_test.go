@@ -206,7 +206,8 @@ func TestAStopSaysWhereAndWhatToDo(t *testing.T) {
 		{schemas.Column{Type: schemas.Time}, schemas.Value{Kind: schemas.KindDuration}, schemas.Value{Kind: schemas.KindDuration, Bits: 90_000e6},
 			[]string{"25:00:00", "time.precision.mode"}},
 		{schemas.Column{Type: schemas.Int}, schemas.IntValue(0), schemas.Value{}, []string{"NOT NULL", "snapshot.mode=recovery"}},
-		{schemas.Column{Type: schemas.Vector}, schemas.Value{}, schemas.Value{}, []string{"VECTOR", "column.exclude.list"}},
+		{schemas.Column{Type: schemas.Vector}, schemas.Value{Kind: schemas.KindBytes}, schemas.Value{Kind: schemas.KindBytes, Bytes: []byte("odd")},
+			[]string{"0x6f6464", "column.exclude.list"}},
 	} {
 		// Only the last of a key change's three records is at fault.
 		change := &Change{Op: OpUpdate, Table: itemTable("item", c.column), Before: item(6, c.good), After: item(7, c.bad), Source: someSource()}
@@ -220,13 +221,13 @@ func TestAStopSaysWhereAndWhatToDo(t *testing.T) {
 
 func TestAnExcludedColumnMattersOnlyInTheKey(t *testing.T) {
 	e := NewFormat(plain, func(_, _, column string) bool { return column != "v" }, slog.Default()).NewEncoder()
-	change := &Change{Op: OpCreate, Table: itemTable("item", schemas.Column{Type: schemas.Point}), After: item(1, schemas.Value{}), Source: someSource()}
+	change := &Change{Op: OpCreate, Table: itemTable("item", schemas.Column{Type: "novel"}), After: item(1, schemas.Value{}), Source: someSource()}
 	requireWords(t, string(mustEncode(t, e, change)[0].Value), `"after":{"id":1}`)
 
-	change.Table = itemTable("item", schemas.Column{Type: schemas.Point})
+	change.Table = itemTable("item", schemas.Column{Type: "novel"})
 	change.Table.Key = []string{"v"}
 	_, err := encode(e, change)
-	requireWords(t, fmt.Sprint(err), "column v of shop.item", "part of the key", "POINT", "table.exclude.list")
+	requireWords(t, fmt.Sprint(err), "column v of shop.item", "part of the key", "NOVEL", "table.exclude.list")
 }
 
 func TestStandInsAreLoggedSparingly(t *testing.T) {

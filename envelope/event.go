@@ -18,12 +18,22 @@ func (f *Format) schemaName(name string) string {
 	return "io.debezium.connector." + f.connectorName() + "." + name
 }
 
+// routedKeyShape adds to a key what tells it from those of the other tables in its topic.
+func (f *Format) routedKeyShape(t *tableShapes, image bank) *shape {
+	key := t.keyShape(image)
+	if name, value := f.settings.KeyField(t.id.Database, t.id.Name); name != "" {
+		table := text(value)
+		key.schema.Fields, key.parts = append(key.schema.Fields, schemas.Field{Name: name, Schema: table.schema}), append(key.parts, table)
+	}
+	return key
+}
+
 // valueShape returns the envelope of one operation. Every operation's has the same schema.
 func (f *Format) valueShape(t *tableShapes, op Op) *shape {
 	counted := f.settings.Transactions && (op == OpCreate || op == OpUpdate || op == OpDelete)
-	return structOf(t.topic+".Envelope", 2,
-		field{"before", optionally(op.HasBefore(), rowShape(t.topic+".Value", t.value, beforeBank))},
-		field{"after", optionally(op.HasAfter(), rowShape(t.topic+".Value", t.value, afterBank))},
+	return structOf(t.schemaName("Envelope"), 2,
+		field{"before", optionally(op.HasBefore(), rowShape(t.schemaName("Value"), t.value, beforeBank))},
+		field{"after", optionally(op.HasAfter(), rowShape(t.schemaName("Value"), t.value, afterBank))},
 		field{"source", f.sourceShape(t.id, true)},
 		field{"transaction", optionally(counted, structOf("event.block", 1,
 			field{"id", transactionIDShape()},

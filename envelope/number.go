@@ -4,11 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-
-	"github.com/binwire/binwire/schemas"
 )
 
 // These functions store eight digits at a time, and so may overwrite dst's spare capacity.
+
+// eachByte, times a byte, is a word of eight of them.
+const eachByte = 0x0101010101010101
 
 func appendInt(dst []byte, n int64) []byte {
 	u := uint64(n)
@@ -49,16 +50,16 @@ var fourDigits = func() (table [1e4]uint32) {
 	return table
 }()
 
-// appendDouble appends what schemas.AppendJavaFloat does, and spares most stored doubles the search
+// appendDouble appends what appendFloat does, and spares most stored doubles the search
 // for the shortest digits: at most 15 digits that read back as f are those digits, and zeros.
 func appendDouble(dst []byte, f float64) []byte {
 	size := math.Abs(f)
 	if !(size >= 1e-3 && size < 1e7) {
-		return schemas.AppendJavaFloat(dst, f, 64)
+		return appendFloat(dst, f, 64)
 	}
 	scaled := int64(size*1e8 + 0.5)
 	if float64(scaled)/1e8 != size {
-		return schemas.AppendJavaFloat(dst, f, 64)
+		return appendFloat(dst, f, 64)
 	}
 	if f < 0 {
 		dst = append(dst, '-')

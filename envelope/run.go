@@ -8,7 +8,7 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// A memo is the text that a step's run wrote for one edition of its bank.
+// A memo is the text that a step's inner program wrote for one edition of its bank.
 type memo struct {
 	step    *step
 	edition uint64
@@ -25,7 +25,7 @@ func (e *Encoder) render(p *program) []byte {
 func (e *Encoder) run(dst []byte, steps []step) []byte {
 	for i := range steps {
 		s := &steps[i]
-		if s.run != nil {
+		if s.bank.steady() && s.inner != nil {
 			dst = e.runSteady(dst, s)
 			continue
 		}
@@ -38,24 +38,26 @@ func (e *Encoder) run(dst []byte, steps []step) []byte {
 			value = &e.converted.Value
 		}
 		switch {
-		case value.Kind != schemas.KindNull:
-			dst = s.style.append(dst, value)
-		case s.null != "":
-			dst = append(dst, s.null...)
+		case value.Kind == schemas.KindNull:
+			if dst = append(dst, s.null...); s.null == "" {
+				e.fail(s, errRequired)
+			}
+		case s.inner != nil:
+			dst = append(e.run(dst, s.inner.steps), s.inner.tail...)
 		default:
-			e.fail(s, errRequired)
+			dst = s.style.append(dst, value)
 		}
 	}
 	return dst
 }
 
 func (e *Encoder) runSteady(dst []byte, s *step) []byte {
-	for s.slot >= len(e.memos) {
+	for int(s.slot) >= len(e.memos) {
 		e.memos = append(e.memos, memo{})
 	}
 	m := &e.memos[s.slot]
 	if m.step != s || m.edition != e.editions[s.bank] {
-		m.step, m.edition, m.text = s, e.editions[s.bank], e.run(m.text[:0], s.run)
+		m.step, m.edition, m.text = s, e.editions[s.bank], e.run(m.text[:0], s.inner.steps)
 	}
 	return append(dst, m.text...)
 }
@@ -65,7 +67,7 @@ var errRequired = errors.New("the connector's definition of the column says NOT 
 
 func (e *Encoder) fail(s *step, cause error) {
 	if e.failure == nil {
-		e.failure = fmt.Errorf("cannot publish %s: %s: %w", e.change.Describe(), e.describeSlot(s), cause)
+		e.failure = fmt.Errorf("cannot publish %s: %s: %w", e.format.Describe(e.change), e.describeSlot(s), cause)
 	}
 }
 
@@ -86,10 +88,14 @@ func (e *Encoder) warn(s *step) {
 	now, until := int64(e.banks[clockBank][millisSlot].Bits), e.plan.quietUntil.Load()
 	if now >= until && e.plan.quietUntil.CompareAndSwap(until, now+quietMillis) {
 		e.format.log.Warn("a value cannot be converted, so null, its column's default or the epoch is published instead; "+
-			"others in this table are not logged for a minute", "row", e.change.Describe(), "value", e.describeSlot(s))
+			"others in this table are not logged for a minute", "row", e.format.Describe(e.change), "value", e.describeSlot(s))
 	}
 }
 
 func (e *Encoder) describeSlot(s *step) string {
-	return fmt.Sprintf("column %s holds %s", s.column, describeValue(&e.table.Columns[s.slot], &e.banks[s.bank][s.slot]))
+	column := &e.table.Columns[s.slot]
+	if e.format.settings.Types.Rules.Conceals(e.table.ID.String(), column.Name) {
+		return fmt.Sprintf("column %s holds a masked value", column.Name)
+	}
+	return fmt.Sprintf("column %s holds %s", column.Name, describeValue(column, &e.banks[s.bank][s.slot]))
 }

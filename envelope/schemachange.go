@@ -16,28 +16,28 @@ func (f *Format) schemaChangeValue(change *schemas.SchemaChange) *shape {
 		field{"databaseName", optionally(true, text(change.Database))},
 		field{"schemaName", null(schemas.ConnectString)},
 		field{"ddl", optionally(true, text(change.DDL))},
-		field{"tableChanges", arrayOf(change.Tables, tableChangeShape)},
+		field{"tableChanges", arrayOf(change.Tables, f.tableChangeShape)},
 	)
 }
 
-func tableChangeShape(change schemas.TableChange) *shape {
+func (f *Format) tableChangeShape(change schemas.TableChange) *shape {
 	return structOf("io.debezium.connector.schema.Change", 1,
 		field{"type", text(change.Kind)},
 		field{"id", text(change.ID)},
-		field{"table", pointee(change.Table, tableDescriptionShape)},
+		field{"table", pointee(change.Table, f.tableDescriptionShape)},
 	)
 }
 
-func tableDescriptionShape(table schemas.TableDescription) *shape {
+func (f *Format) tableDescriptionShape(table schemas.TableDescription) *shape {
 	return structOf("io.debezium.connector.schema.Table", 1,
 		field{"defaultCharsetName", pointee(table.DefaultCharsetName, text)},
 		field{"primaryKeyColumnNames", optionally(true, arrayOf(table.PrimaryKeyColumnNames, text))},
-		field{"columns", arrayOf(table.Columns, columnDescriptionShape)},
-		field{"comment", null(schemas.ConnectString)},
+		field{"columns", arrayOf(table.Columns, f.columnDescriptionShape)},
+		field{"comment", f.commentShape(table.Comment)},
 	)
 }
 
-func columnDescriptionShape(column schemas.ColumnDescription) *shape {
+func (f *Format) columnDescriptionShape(column schemas.ColumnDescription) *shape {
 	return structOf("io.debezium.connector.schema.Column", 1,
 		field{"name", text(column.Name)},
 		field{"jdbcType", integer(column.JDBCType)},
@@ -51,10 +51,17 @@ func columnDescriptionShape(column schemas.ColumnDescription) *shape {
 		field{"optional", optionally(true, boolean(column.Optional))},
 		field{"autoIncremented", optionally(true, boolean(column.AutoIncremented))},
 		field{"generated", optionally(true, boolean(column.Generated))},
-		field{"comment", null(schemas.ConnectString)},
+		field{"comment", f.commentShape(column.Comment)},
 		field{"defaultValueExpression", pointee(column.DefaultValueExpression, text)},
 		field{"enumValues", optionally(len(column.EnumValues) > 0, arrayOf(column.EnumValues, text))},
 	)
+}
+
+func (f *Format) commentShape(comment *string) *shape {
+	if !f.settings.Types.Comments {
+		comment = nil
+	}
+	return pointee(comment, text)
 }
 
 // pointee returns the optional shape of *p, which is null if p is nil.

@@ -8,7 +8,7 @@ type shape struct {
 	schema *schemas.Schema
 
 	// composite is set for a struct or array that is not null.
-	// A struct has a part for each field of its schema.
+	// A struct has a part for each field of its schema. One with a bank is null when its slot is.
 	composite bool
 	parts     []*shape
 
@@ -16,8 +16,6 @@ type shape struct {
 	slot     int
 	constant schemas.Value // a Connect value, if bank is noBank
 
-	// column names the column that the slot holds, if it holds one.
-	column string
 	// conversion is nil if the slot is a Connect value already.
 	conversion *schemas.Conversion
 }
@@ -37,6 +35,9 @@ const (
 
 // steady reports whether many rows in a run see the same slots.
 func (b bank) steady() bool { return b == sourceBank || b == clockBank }
+
+// isRow reports whether the slots are a table's columns.
+func (b bank) isRow() bool { return b == beforeBank || b == afterBank }
 
 type field struct {
 	name  string

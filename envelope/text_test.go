@@ -57,7 +57,7 @@ func TestStringsAreEscapedAtEveryOffset(t *testing.T) {
 		alphabet = append(alphabet, r)
 	}
 	check := func(s string) {
-		if got, want := string(appendString(nil, []byte(s))), quoteByRune(s); got != want {
+		if got, want := string(schemas.AppendJSONString(nil, []byte(s))), quoteByRune(s); got != want {
 			t.Fatalf("%q is written %s, want %s", s, got, want)
 		}
 	}

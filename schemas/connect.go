@@ -10,20 +10,23 @@ package schemas
 //	string                 KindText
 //	bytes                  KindBytes
 //	bytes named Decimal    KindDecimal or KindBigDecimal, unscaled
+//	array of float32       KindBytes, four little-endian bytes for each
+//	spatial struct         KindBytes, as stored: see [Field.Part]
 type Schema struct {
 	Type     ConnectType
 	Optional bool
 	// Name and Version are those of a struct or a logical type, or are zero.
 	Name    string
 	Version int
+	Doc     string
 	// Parameters are in wire order.
 	Parameters []Parameter
 	// Default is a Connect value, and null when there is no default.
 	Default Value
 	// Fields are a struct's.
 	Fields []Field
-	// Items is the schema of an array's elements.
-	Items *Schema
+	// Items is the schema of an array's elements or of a map's values, and Keys that of a map's keys.
+	Items, Keys *Schema
 }
 
 // Field is one field of a struct.
@@ -60,15 +63,17 @@ const (
 	ConnectString  ConnectType = "string"
 	ConnectBytes   ConnectType = "bytes"
 	ConnectArray   ConnectType = "array"
+	ConnectMap     ConnectType = "map"
 	ConnectStruct  ConnectType = "struct"
 )
 
 // The names of the logical types that converters write in a way of their own.
 const (
-	LogicalDecimal   = "org.apache.kafka.connect.data.Decimal"
-	LogicalDate      = "org.apache.kafka.connect.data.Date"
-	LogicalTime      = "org.apache.kafka.connect.data.Time"
-	LogicalTimestamp = "org.apache.kafka.connect.data.Timestamp"
+	LogicalDecimal     = "org.apache.kafka.connect.data.Decimal"
+	LogicalDate        = "org.apache.kafka.connect.data.Date"
+	LogicalTime        = "org.apache.kafka.connect.data.Time"
+	LogicalTimestamp   = "org.apache.kafka.connect.data.Timestamp"
+	LogicalFloatVector = "io.debezium.data.FloatVector"
 )
 
 // IntValue returns n as a Value.

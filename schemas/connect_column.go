@@ -14,9 +14,9 @@ import (
 func ConnectColumn(column *Column, modes config.Types) (*Schema, *Conversion, error) {
 	schema, rule := connectType(column, modes)
 	if schema == nil {
-		return nil, nil, fmt.Errorf("the type %s is not supported yet", strings.ToUpper(string(column.Type)))
+		return nil, nil, fmt.Errorf("the type %s is unknown; upgrade binwire", column.typeName())
 	}
-	schema.Optional = column.Nullable
+	schema.Optional = schema.Optional || column.Nullable
 	conversion := &Conversion{
 		rule:        rule,
 		scale:       column.Scale,
@@ -47,11 +47,22 @@ func connectType(column *Column, modes config.Types) (*Schema, rule) {
 		if column.Length == 0 {
 			return &Schema{Type: ConnectFloat32}, asIs
 		}
-		return &Schema{Type: ConnectFloat64}, floatToDouble
+		return &Schema{Type: ConnectFloat64}, realToDouble
 	case Double:
 		return &Schema{Type: ConnectFloat64}, asIs
-	case Char, VarChar, Text:
+	case Char, VarChar, Text, Inet4, Inet6:
+		if column.Declared.Type == "JSON" { // MariaDB's, which it stores as text
+			return jsonType(), asIs
+		}
 		return &Schema{Type: ConnectString}, asIs
+	case UUID:
+		return logicalType(ConnectString, "io.debezium.data.Uuid"), asIs
+	case Point:
+		return pointType(), checkPoint
+	case Geometry:
+		return geometryType(), checkGeometry
+	case Vector:
+		return vectorType(), checkVector
 	case Binary, VarBinary, Blob:
 		return binaryType(modes.Binary)
 	case Enum:
@@ -59,7 +70,7 @@ func connectType(column *Column, modes config.Types) (*Schema, rule) {
 	case Set:
 		return logicalType(ConnectString, "io.debezium.data.EnumSet", allowedLabels(column.Labels)), asIs
 	case JSON:
-		return logicalType(ConnectString, "io.debezium.data.Json"), asIs
+		return jsonType(), asIs
 	case Year:
 		return logicalType(ConnectInt32, "io.debezium.time.Year"), asIs
 	case Date:
@@ -74,6 +85,8 @@ func connectType(column *Column, modes config.Types) (*Schema, rule) {
 		return nil, asIs
 	}
 }
+
+func jsonType() *Schema { return logicalType(ConnectString, "io.debezium.data.Json") }
 
 // EnumSchema returns the schema of a required string that is one of labels.
 func EnumSchema(labels ...string) *Schema {
@@ -121,7 +134,7 @@ func integerType(column *Column, mode config.UnsignedBigIntMode) (*Schema, rule)
 func decimalType(column *Column, mode config.DecimalMode) (*Schema, rule) {
 	switch mode {
 	case config.DecimalDouble:
-		return &Schema{Type: ConnectFloat64}, decimalToDouble
+		return &Schema{Type: ConnectFloat64}, realToDouble
 	case config.DecimalString:
 		return &Schema{Type: ConnectString}, decimalToText
 	default:

@@ -11,13 +11,16 @@ import (
 // Conversion turns one column's slots into Connect values. It is where the handling
 // modes act, whatever the wire format. Any goroutine may use it.
 type Conversion struct {
-	rule        rule
 	scale       int // digits after the point
 	width       int // bytes of a BIT
+	rule        rule
 	adjustYears bool
 	// lenient lets a stand-in take the place of a value that the schema cannot hold.
 	lenient bool
 	schema  *Schema
+	// forNull, if set, takes the place of NULL and of a zero date.
+	forNull *Value
+	*concealment
 }
 
 type rule uint8
@@ -29,8 +32,6 @@ const (
 	unsignedToSigned
 	unsignedToWrapped
 	unsignedToDecimal
-	floatToDouble
-	decimalToDouble
 	decimalToText
 	bytesToBase64
 	bytesToBase64URL
@@ -46,6 +47,19 @@ const (
 	durationToNanos
 	durationToText
 	instantToText
+	checkPoint
+	checkGeometry
+	pointToX
+	pointToY
+	spatialToWKB
+	spatialToSRID
+	checkVector
+	positiveToOne
+	realToDouble
+	realToFloat
+	toAsterisks
+	toHash
+	toPrefix
 )
 
 // Why a value cannot be converted, each with its way on.
@@ -63,7 +77,8 @@ var (
 // Converted receives a Connect value. Using one again saves allocating for the value's bytes.
 type Converted struct {
 	Value
-	buffer []byte
+	buffer  []byte
+	digests *digests
 }
 
 // Apply sets out to the Connect value of a slot that is not null.
@@ -85,10 +100,12 @@ func (c *Conversion) Apply(slot *Value, out *Converted) error {
 		if out.setBits(KindDecimal, slot.Bits); slot.Bits > math.MaxInt64 {
 			out.setBytes(KindBigDecimal, binary.BigEndian.AppendUint64(append(out.buffer, 0), slot.Bits))
 		}
-	case floatToDouble:
-		out.setBits(KindFloat64, math.Float64bits(float64(math.Float32frombits(uint32(slot.Bits)))))
-	case decimalToDouble:
-		out.setBits(KindFloat64, math.Float64bits(decimalAsDouble(slot, c.scale, out)))
+	case positiveToOne:
+		out.Value = BoolValue(slot.Bits != 0 && (slot.Kind == KindUint || int64(slot.Bits) > 0))
+	case realToDouble:
+		out.setBits(KindFloat64, math.Float64bits(c.asDouble(slot, out)))
+	case realToFloat:
+		out.setBits(KindFloat32, uint64(math.Float32bits(float32(c.asDouble(slot, out)))))
 	case decimalToText:
 		out.setBytes(KindText, AppendDecimal(out.buffer, slot, c.scale))
 	case bytesToBase64:
@@ -105,10 +122,42 @@ func (c *Conversion) Apply(slot *Value, out *Converted) error {
 		return c.fromTimeOfDay(int64(slot.Bits), out)
 	case instantToText:
 		c.fromInstant(slot.Bits, out)
+	case checkPoint, checkGeometry, pointToX, pointToY, spatialToWKB, spatialToSRID:
+		return c.fromSpatial(slot.Bytes, out)
+	case toAsterisks:
+		out.Value = *c.forNull
+	case toHash:
+		c.hash(slot.Bytes, out)
+	case toPrefix:
+		return c.prefix(slot, out)
+	case checkVector:
+		if out.Value = *slot; len(slot.Bytes)%4 != 0 {
+			return errNoVector
+		}
 	case asIs:
 		out.Value = *slot
 	}
 	return nil
+}
+
+// asDouble may overwrite work.
+func (c *Conversion) asDouble(slot *Value, work *Converted) float64 {
+	switch slot.Kind {
+	case KindFloat32:
+		return float64(math.Float32frombits(uint32(slot.Bits)))
+	case KindFloat64:
+		return math.Float64frombits(slot.Bits)
+	default:
+		return decimalAsDouble(slot, c.scale, work)
+	}
+}
+
+// Null returns the Connect value of a null slot, which is null unless a mask or a converter replaces it. c may be nil.
+func (c *Conversion) Null() Value {
+	if c == nil || c.forNull == nil {
+		return Value{}
+	}
+	return *c.forNull
 }
 
 // StandIn returns what to publish in place of a value for which Apply returned cause.
@@ -116,6 +165,10 @@ func (c *Conversion) Apply(slot *Value, out *Converted) error {
 // or because the column is required and Debezium has no stand-in for it either.
 func (c *Conversion) StandIn(cause error) (Value, bool) {
 	switch {
+	case c.rule == toPrefix:
+		value, ok := c.first.StandIn(cause)
+		c.cut(&value)
+		return value, ok
 	case !c.lenient:
 		return Value{}, false
 	case c.schema.Optional || errors.Is(cause, errNoSuchDay):

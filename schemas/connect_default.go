@@ -23,6 +23,8 @@ func (c *Conversion) defaultOf(column *Column) Value {
 	switch column.Type {
 	case Char, VarChar, Text, Enum, Set, JSON:
 		return TextValue([]byte(string([]rune(literal))))
+	case UUID, Inet4, Inet6, Point, Geometry, Vector:
+		return Value{}
 	case Binary, VarBinary, Blob:
 		return c.convertDefault(Value{Kind: KindBytes, Bytes: []byte(literal)})
 	case Date, DateTime:

@@ -16,6 +16,8 @@ var epochDateText, epochText = []byte("1970-01-01Z"), []byte("1970-01-01T00:00:0
 // zeroDate is Debezium's rule for a date with a zero in it: null, or else the column's default, or else the epoch.
 func (c *Conversion) zeroDate() Value {
 	switch {
+	case c.forNull != nil:
+		return *c.forNull
 	case c.schema.Optional:
 		return Value{}
 	case c.schema.Default.Kind != KindNull:
@@ -97,6 +99,22 @@ func (c *Conversion) fromInstant(micros uint64, out *Converted) {
 	year, month, day := time.Unix(int64(seconds), 0).UTC().Date()
 	text := append(appendISODate(out.buffer, year, int(month), day), 'T')
 	out.setBytes(KindText, appendISOTime(text, uint32(seconds%secondsPerDay), uint32(micros%microsPerSecond), c.scale))
+}
+
+// fromTime returns the Connect value of a time in UTC, under the default time mode. It is null for nil.
+func (c *Conversion) fromTime(t *time.Time) Value {
+	switch {
+	case t == nil:
+		return Value{}
+	case c.rule == civilToDays:
+		return IntValue(t.Truncate(secondsPerDay*time.Second).Unix() / secondsPerDay)
+	case c.rule == civilToMillis:
+		return IntValue(t.UnixMilli())
+	case c.rule == civilToMicros:
+		return IntValue(t.UnixMicro())
+	default:
+		return TextValue(t.AppendFormat(nil, time.RFC3339Nano))
+	}
 }
 
 // widenYear reads a year below 100 as one from 1970 to 2069.
