@@ -56,7 +56,9 @@ func (l *lab) codesOf(charset string) (codes []code) {
 	}
 	for _, row := range l.query(fmt.Sprintf("SELECT code, CONVERT(%[1]s USING utf8mb4) FROM (%[2]s) c WHERE CHAR_LENGTH(%[1]s) = 1 AND HEX(%[1]s) = HEX(code)",
 		"CONVERT(code USING "+charset+")", strings.Join(candidates, " UNION ALL "))) {
-		codes = append(codes, code{row[0], row[1]})
+		if row[1] != "" { // as MySQL has it for half a code
+			codes = append(codes, code{row[0], row[1]})
+		}
 	}
 	slices.SortFunc(codes, func(a, b code) int {
 		return cmp.Or(len(a.stored)-len(b.stored), strings.Compare(a.stored, b.stored))
