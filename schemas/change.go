@@ -1,5 +1,11 @@
 package schemas
 
+import (
+	"cmp"
+	"slices"
+	"unicode/utf16"
+)
+
 // Definition is what one statement made of one table or database. Replaying
 // definitions in order, the last for each ID winning, rebuilds a catalog.
 type Definition struct {
@@ -11,6 +17,23 @@ type Definition struct {
 	Charset string `json:"charset,omitempty"`
 	// DeclaredCharset is Charset as the DDL spelled it.
 	DeclaredCharset string `json:"declared_charset,omitempty"`
+	// Program is set, in place of Table, for a view, trigger or stored routine. A view shares the
+	// tables' names. The Name of the others begins with a NUL and their kind, as no table's can.
+	Program *Program `json:"program,omitempty"`
+}
+
+// Program is what a view, trigger or stored routine can do to rows.
+type Program struct {
+	// On is the table of a trigger.
+	On TableID `json:"on,omitzero"`
+	// Writes lists the tables and views that it changes.
+	Writes []TableID `json:"writes,omitempty"`
+	// Reads lists those that it selects from.
+	Reads []TableID `json:"reads,omitempty"`
+	// Calls lists procedures, and whatever may be a stored function, under their IDs as Definitions.
+	Calls []TableID `json:"calls,omitempty"`
+	// Unknown says why those lists are not known.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // SchemaChange is the content of one record on the schema-change topic.
@@ -21,8 +44,10 @@ type SchemaChange struct {
 	// BlankTable makes an empty Table the empty string on the wire, and not null. Debezium
 	// writes that for a statement in which it found neither a table nor a database to describe.
 	BlankTable bool
-	DDL        string
-	Tables     []TableChange
+	// Subject is the one table that the record is about, under its new name, if there is one.
+	Subject TableID
+	DDL     string
+	Tables  []TableChange
 }
 
 // TableChange is one item of a schema-change record's tableChanges.
@@ -52,4 +77,20 @@ type ColumnDescription struct {
 	Optional, AutoIncremented, Generated bool
 	Comment                              *string
 	EnumValues                           []string
+}
+
+// SortInHashOrder puts distinct tables in the order in which a Java HashSet holds their names, db.table.
+func SortInHashOrder(ids []TableID) {
+	buckets := uint32(16)
+	for int(buckets)*3 < len(ids)*4 {
+		buckets *= 2
+	}
+	bucket := func(id TableID) uint32 {
+		var hash uint32
+		for _, unit := range utf16.Encode([]rune(id.String())) {
+			hash = 31*hash + uint32(unit)
+		}
+		return (hash ^ hash>>16) % buckets
+	}
+	slices.SortStableFunc(ids, func(a, b TableID) int { return cmp.Compare(bucket(a), bucket(b)) })
 }

@@ -29,6 +29,10 @@ type Table struct {
 	// Indexes leaves out those that the server adds for foreign keys by itself.
 	Indexes []Index `json:"indexes,omitempty"`
 	Comment string  `json:"comment,omitempty"`
+	// Engine is MariaDB's storage engine in lower case, and is empty for InnoDB and on MySQL.
+	Engine string `json:"engine,omitempty"`
+	// Period is MariaDB's application-time period.
+	Period Period `json:"period,omitzero"`
 	// RowEnd names the column in which a system-versioned table keeps the end of a row's life.
 	RowEnd string `json:"row_end,omitempty"`
 	// Sequence marks one of MariaDB's sequences, which the binlog treats as a table of one row.
@@ -47,13 +51,24 @@ func (t *Table) HowToLeaveOut(column string) string {
 	return "leave the column out with column.exclude.list"
 }
 
-// Index is one index of a table.
+// Period is a span of time that two columns of each row bound.
+type Period struct {
+	Name  string `json:"name"`
+	Start string `json:"start"`
+	End   string `json:"end"`
+}
+
+// Index is one index of a table. It leaves out the table's RowEnd, which the server adds.
 type Index struct {
 	// Name is PRIMARY for the primary key.
 	Name string `json:"name"`
 	// Columns has an empty name in the place of an expression.
 	Columns []string `json:"columns"`
 	Unique  bool     `json:"unique,omitempty"`
+	// Prefixes has, for each of Columns, the length that is indexed, or 0 for the whole. It is nil if all are whole.
+	Prefixes []int `json:"prefixes,omitempty"`
+	// Hashed marks a unique index that MariaDB keeps through a hidden column.
+	Hashed bool `json:"hashed,omitempty"`
 }
 
 // Column is one column, with every synonym and inherited setting resolved.

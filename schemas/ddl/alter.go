@@ -16,28 +16,54 @@ type alterTable struct {
 	droppedColumns, droppedIndexes, droppedConstraints []string
 	renamedColumns, renamedIndexes                     []renaming
 	defaults                                           []defaultClause
+	// ifExists marks ALTER TABLE IF EXISTS, and droppedIfExists lists the columns of DROP IF EXISTS.
+	ifExists        bool
+	droppedIfExists []string
+	dropsVersioning bool
+	droppedPeriod   string
+	// rebuilds is set unless the statement only renames the table, or switches its keys on or off.
+	rebuilds bool
+	// absorbed is the table that becomes a partition, and detached the one that a partition becomes.
+	absorbed, detached schemas.TableID
 	// converts marks CONVERT TO CHARACTER SET. conversion is empty for DEFAULT.
 	converts   bool
 	conversion charsetOptions
 	emptied    []schemas.TableID
 }
 
-type renaming struct{ from, to string }
+type renaming struct {
+	from, to string
+	ifExists bool
+}
 
 type defaultClause struct {
-	column string
-	value  literal
+	column   string
+	value    literal
+	ifExists bool
 }
 
 func (a *alterTable) apply(e *edit) error {
+	if a.ifExists && e.catalog.definition(a.id).Dropped {
+		e.announce()
+		return nil
+	}
 	e.markEmptied(a.emptied)
 	id := cmp.Or(a.newID, a.id)
 	table, err := a.build(e)
-	e.drop(a.id)
 	if err != nil {
 		table = &schemas.Table{Unknown: err.Error()}
 	}
-	e.putTable(id, *table)
+	if e.catalog.fold(id) == e.catalog.fold(a.id) {
+		e.putTable(id, *table)
+	} else {
+		e.rename(a.id, id, table)
+	}
+	if a.absorbed.Name != "" {
+		e.dropTable(a.absorbed)
+	}
+	if a.detached.Name != "" {
+		e.create(a.detached, *table)
+	}
 	e.describe("ALTER", e.statement.wording, id)
 	return nil
 }
@@ -47,24 +73,35 @@ func (a *alterTable) build(e *edit) (*schemas.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if a = a.unconditional(old); !a.rebuilds {
+		return new(*old), nil
+	}
 	forced, err := a.forcedCharset(e)
 	if err != nil {
 		return nil, err
 	}
-	slots, err := a.arrangeColumns(old.Columns)
+	slots, err := a.arrangeColumns(visibleColumns(old))
 	if err != nil {
 		return nil, err
 	}
-	table := &schemas.Table{}
-	setTableCharset(table, cmp.Or(a.charset, forced, storedCharset(old.Charset, old.DeclaredCharset)))
+	table := &schemas.Table{Comment: old.Comment, Engine: old.Engine, Sequence: old.Sequence}
+	inherited := storedCharset(old.Charset, old.DeclaredCharset)
+	if a.charsets.inherited {
+		inherited = e.catalog.databaseCharset(a.id.Database)
+	}
+	a.setOptions(table, cmp.Or(a.charsets.named, forced, inherited))
 	if err := a.resolveColumns(table, slots, forced); err != nil {
 		return nil, err
 	}
 	if err := a.applyDefaults(table, slots); err != nil {
 		return nil, err
 	}
+	if len(a.emptied) == 0 && (roundsValues(old, table, slots) || valueOr(a.engine, "") == "blackhole") {
+		e.markEmptied([]schemas.TableID{cmp.Or(a.newID, a.id)})
+	}
+	a.keepPeriods(table, old, slots)
 	a.keepIndexes(table, old, slots)
-	return table, addIndexes(table, a.indexes, false)
+	return table, a.complete(table, a.addsVersioning || old.RowEnd != "" && !a.dropsVersioning, false)
 }
 
 // forcedCharset returns the target of CONVERT TO, if the statement has one.
@@ -85,28 +122,24 @@ func (a *alterTable) keepIndexes(table, old *schemas.Table, slots []columnSlot) 
 		if containsName(a.droppedIndexes, index.Name) || index.Unique && containsName(a.droppedConstraints, index.Name) {
 			continue
 		}
-		index.Name, index.Columns = renamed(a.renamedIndexes, index.Name), followColumns(index.Columns, slots)
+		index = mapParts(index, func(column string) (string, bool) { return followColumn(column, slots) })
+		index.Name, index.Hashed = renamed(a.renamedIndexes, index.Name), false
 		if len(index.Columns) > 0 {
 			table.Indexes = append(table.Indexes, index)
 		}
 	}
 	if findIndex(old.Indexes, primaryIndex) < 0 {
-		table.Key = followColumns(old.Key, slots)
+		table.Key = mapParts(schemas.Index{Columns: old.Key}, func(column string) (string, bool) { return followColumn(column, slots) }).Columns
 	}
 }
 
-// followColumns maps old column names to new ones, and leaves out those that are gone.
+// followColumn maps a column's old name to its new one, unless it is gone.
 // A column that is dropped and added again in one statement keeps its place in an index.
-func followColumns(names []string, slots []columnSlot) []string {
-	var followed []string
-	for _, name := range names {
-		if name == "" {
-			followed = append(followed, name)
-		} else if at := findOrigin(slots, name); at >= 0 {
-			followed = append(followed, slots[at].name())
-		}
+func followColumn(name string, slots []columnSlot) (string, bool) {
+	if at := findOrigin(slots, name); at >= 0 {
+		return slots[at].name(), true
 	}
-	return followed
+	return "", name == ""
 }
 
 func containsName(names []string, name string) bool {

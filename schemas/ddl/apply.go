@@ -21,27 +21,31 @@ type Effect struct {
 	// Where Debezium's description of a table is false, these say what is true. A table whose
 	// definition is unknown is not described.
 	Changes []schemas.SchemaChange
-	// Emptied lists tables that lost or gained rows without row events: by TRUNCATE, by dropping,
-	// truncating or exchanging a partition, or by discarding or importing a tablespace.
+	// Emptied lists tables whose rows changed without row events: by TRUNCATE or CREATE OR REPLACE;
+	// by dropping, truncating, exchanging or converting a partition; by discarding or importing a
+	// tablespace; by ALTER IGNORE; or by a change of type that rounds values.
 	Emptied []schemas.TableID
 	// Created lists the tables that the statement made, and that were empty then.
 	Created []schemas.TableID
 	// Renamed lists the changes of name, in the order in which they took effect.
 	Renamed []Rename
-	// Rekeyed lists, under their new names, the tables whose rows may now have other keys or
-	// another order: a unique index has changed, or the type or collation of a column in one.
-	Rekeyed []schemas.TableID
 }
 
 // Rename is one table's change of name.
-type Rename = struct{ From, To schemas.TableID }
+type Rename struct {
+	From, To schemas.TableID
+	// Swap marks a step of an online schema change: From was a shadow, or To is one.
+	Swap bool
+}
 
 // Apply follows a statement of any kind. One that it cannot follow makes its tables unknown.
 func (c *Catalog) Apply(s *Statement) Effect {
 	e := &edit{catalog: c, statement: s, before: make(map[schemas.TableID]schemas.Definition)}
 	switch s.Kind {
 	case Irrelevant:
-		e.doubtNamesakes(s.droppedViews)
+		if s.action != nil && s.problem == nil {
+			_ = s.action.apply(e) // Those of this kind cannot fail.
+		}
 		e.announce()
 	case Truncate:
 		e.markEmptied(s.Tables)
@@ -66,6 +70,8 @@ type edit struct {
 	// touched lists the keys of before, in order.
 	touched []schemas.TableID
 	before  map[schemas.TableID]schemas.Definition
+	// named lists the tables that got their names from this statement.
+	named []schemas.TableID
 }
 
 func (e *edit) put(definition schemas.Definition) {
@@ -78,7 +84,8 @@ func (e *edit) put(definition schemas.Definition) {
 }
 
 func (e *edit) putTable(id schemas.TableID, table schemas.Table) {
-	table.ID = e.catalog.fold(id)
+	old := e.catalog.Table(id)
+	table.ID, table.Lookalike = e.catalog.fold(id), old != nil && old.Lookalike
 	e.put(schemas.Definition{ID: id, Table: &table})
 }
 
@@ -94,14 +101,38 @@ func (e *edit) markEmptied(ids []schemas.TableID) {
 	}
 }
 
-// doubtNamesakes forgets the tables that have a view's name. The server logs a CREATE TABLE IF NOT EXISTS
-// that a view made void, and the catalog, which holds no views, has believed it.
-func (e *edit) doubtNamesakes(views []schemas.TableID) {
-	for _, id := range views {
-		if e.catalog.Table(id) != nil {
-			e.putTable(id, schemas.Table{Unknown: "a view of the same name was dropped"})
-		}
+// rename moves what has a name, with its triggers, to another.
+func (e *edit) rename(from, to schemas.TableID, table *schemas.Table) {
+	from, to = e.catalog.fold(from), e.catalog.fold(to)
+	old := e.catalog.definition(from)
+	if old.Program != nil {
+		e.drop(from)
+		e.put(schemas.Definition{ID: to, Program: old.Program})
+		return
 	}
+	e.effect.Renamed = append(e.effect.Renamed, Rename{From: from, To: to, Swap: e.catalog.standsIn(from, to)})
+	for _, id := range e.catalog.triggersOf(from) {
+		trigger := *e.catalog.definition(id).Program
+		trigger.On = to
+		e.put(schemas.Definition{ID: id, Program: &trigger})
+	}
+	e.drop(from)
+	e.putTable(to, *table)
+	e.named = append(e.named, to)
+}
+
+// create puts a new table in the place of whatever had its name.
+func (e *edit) create(id schemas.TableID, table schemas.Table) {
+	e.dropTable(id)
+	e.putTable(id, table)
+	e.named = append(e.named, e.catalog.fold(id))
+}
+
+func (e *edit) dropTable(id schemas.TableID) {
+	for _, trigger := range e.catalog.triggersOf(id) {
+		e.drop(trigger)
+	}
+	e.drop(id)
 }
 
 // giveUp forgets every definition that the statement may have changed.
@@ -113,7 +144,7 @@ func (e *edit) giveUp(reason error) {
 	}
 	if s.garbledNames {
 		for _, definition := range e.catalog.Definitions() {
-			if !isASCII(definition.ID.String()) {
+			if definition.Program == nil && !isASCII(definition.ID.String()) {
 				ids = append(ids, definition.ID)
 			}
 		}
@@ -124,6 +155,9 @@ func (e *edit) giveUp(reason error) {
 		case id.Name == "":
 			e.putDatabase(id.Database, "")
 		default:
+			if e.catalog.Table(id) == nil {
+				e.named = append(e.named, id)
+			}
 			e.putTable(id, schemas.Table{Unknown: reason.Error()})
 		}
 	}
@@ -132,6 +166,10 @@ func (e *edit) giveUp(reason error) {
 
 // finish lists the definitions that changed, and gives the others their old address back.
 func (e *edit) finish() Effect {
+	e.catalog.markLookalikes(e.named)
+	for i, rename := range e.effect.Renamed {
+		e.effect.Renamed[i].Swap = rename.Swap || e.catalog.Shadow(rename.To)
+	}
 	for _, id := range e.touched {
 		if now := e.catalog.definition(id); reflect.DeepEqual(now, e.before[id]) {
 			e.catalog.Put(e.before[id])

@@ -14,6 +14,8 @@ type columnClause struct {
 	replaces string
 	first    bool
 	after    string
+	// conditional marks MariaDB's IF NOT EXISTS on a new column, and its IF EXISTS on another.
+	conditional bool
 }
 
 // columnSlot is a place in the new table. It holds a clause, or else a column that is kept.
@@ -68,7 +70,7 @@ func (a *alterTable) arrangeColumns(old []schemas.Column) ([]columnSlot, error) 
 		slot := columnSlot{kept: column, oldName: column.Name}
 		slot.kept.Name = renamed(a.renamedColumns, column.Name)
 		for i := range a.columns {
-			if sameName(a.columns[i].replaces, column.Name) {
+			if sameName(a.columns[i].replaces, column.Name) && (slot.clause == nil || !a.mariaDB) {
 				slot.clause = &a.columns[i]
 			}
 		}
@@ -76,7 +78,7 @@ func (a *alterTable) arrangeColumns(old []schemas.Column) ([]columnSlot, error) 
 	}
 	for i := range a.columns {
 		var err error
-		if slots, err = place(slots, &a.columns[i]); err != nil {
+		if slots, err = a.place(slots, &a.columns[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -97,15 +99,20 @@ func (a *alterTable) checkOldNames(old []schemas.Column) error {
 	return nil
 }
 
-func place(slots []columnSlot, clause *columnClause) ([]columnSlot, error) {
+func (a *alterTable) place(slots []columnSlot, clause *columnClause) ([]columnSlot, error) {
 	slot, at := columnSlot{clause: clause}, len(slots)
 	if clause.replaces != "" {
 		at = slices.IndexFunc(slots, func(s columnSlot) bool { return s.clause == clause })
-		if at < 0 {
+		if at >= 0 {
+			slot = slots[at]
+			slots = slices.Delete(slots, at, at+1)
+		} else if added := findSlot(slots, clause.spec.Name); a.mariaDB && added >= 0 && slots[added].oldName == "" {
+			// MariaDB lets a clause define anew a column that the same statement has added.
+			slots = slices.Delete(slots, added, added+1)
+			at = len(slots)
+		} else {
 			return nil, errNoColumn(clause.replaces)
 		}
-		slot = slots[at]
-		slots = slices.Delete(slots, at, at+1)
 	}
 	switch {
 	case clause.first:

@@ -20,12 +20,18 @@ type Catalog struct {
 	// databases maps a database's name and a table's name to the definition. That of the
 	// database itself is under the empty name. None is Dropped.
 	databases map[string]map[string]schemas.Definition
+	// triggers maps a table to the IDs of its triggers.
+	triggers map[schemas.TableID][]schemas.TableID
 }
 
 // NewCatalog replays definitions. foldNames is true if lower_case_table_names is not 0; the
 // catalog then keeps the names of databases and tables in lower case, and finds them in any.
 func NewCatalog(foldNames bool, definitions []schemas.Definition) *Catalog {
-	c := &Catalog{foldNames: foldNames, databases: make(map[string]map[string]schemas.Definition)}
+	c := &Catalog{
+		foldNames: foldNames,
+		databases: make(map[string]map[string]schemas.Definition),
+		triggers:  make(map[schemas.TableID][]schemas.TableID),
+	}
 	for _, definition := range definitions {
 		c.Put(definition)
 	}
@@ -51,6 +57,7 @@ func (c *Catalog) Definitions() []schemas.Definition {
 func (c *Catalog) Put(definition schemas.Definition) {
 	id := c.fold(definition.ID)
 	members := c.databases[id.Database]
+	c.indexTrigger(id, members[id.Name].Program, definition.Program)
 	if definition.Dropped {
 		if delete(members, id.Name); len(members) == 0 {
 			delete(c.databases, id.Database)
@@ -63,6 +70,23 @@ func (c *Catalog) Put(definition schemas.Definition) {
 	}
 	definition.ID = id
 	members[id.Name] = definition
+}
+
+func (c *Catalog) indexTrigger(id schemas.TableID, old, now *schemas.Program) {
+	if old != nil && old.On.Name != "" {
+		on := c.fold(old.On)
+		if c.triggers[on] = slices.DeleteFunc(c.triggers[on], func(other schemas.TableID) bool { return other == id }); len(c.triggers[on]) == 0 {
+			delete(c.triggers, on)
+		}
+	}
+	if now != nil && now.On.Name != "" {
+		on := c.fold(now.On)
+		c.triggers[on] = append(c.triggers[on], id)
+	}
+}
+
+func (c *Catalog) triggersOf(table schemas.TableID) []schemas.TableID {
+	return slices.Clone(c.triggers[c.fold(table)])
 }
 
 func (c *Catalog) fold(id schemas.TableID) schemas.TableID {
@@ -96,4 +120,13 @@ func (c *Catalog) knownTable(id schemas.TableID) (*schemas.Table, error) {
 		return nil, errors.New(table.Unknown)
 	}
 	return table, nil
+}
+
+// tableOrUnknown returns a table to carry over to another name.
+func (c *Catalog) tableOrUnknown(id schemas.TableID) *schemas.Table {
+	table, err := c.knownTable(id)
+	if err != nil {
+		return &schemas.Table{Unknown: err.Error()}
+	}
+	return table
 }

@@ -32,7 +32,11 @@ func (c charset) name() string {
 func storedCharset(name, declared string) charset { return charset(cmp.Or(declared, name)) }
 
 // charsetOptions collects CHARACTER SET and COLLATE clauses. Either one settles the character set.
-type charsetOptions struct{ named, collated charset }
+type charsetOptions struct {
+	named, collated charset
+	// inherited marks CHARACTER SET DEFAULT.
+	inherited bool
+}
 
 func (o charsetOptions) charset() charset { return cmp.Or(o.named, o.collated) }
 
@@ -47,11 +51,16 @@ func (p *parser) acceptCharsetKeyword() bool {
 func (p *parser) charsetOption(options *charsetOptions) bool {
 	switch {
 	case p.acceptCharsetKeyword():
-		options.named = p.knownCharset(p.optionValue())
+		p.accept("=")
+		if options.inherited = p.accept("DEFAULT"); !options.inherited {
+			options.named = p.knownCharset(p.optionValue())
+		}
 	case p.accept("COLLATE"):
-		// Every collation's name begins with that of its character set.
+		// A collation's name begins with that of its character set, unless it suits several.
 		prefix, _, _ := strings.Cut(p.optionValue(), "_")
-		options.collated = p.knownCharset(prefix)
+		if !strings.EqualFold(prefix, "DEFAULT") && !strings.EqualFold(prefix, "uca1400") {
+			options.collated = p.knownCharset(prefix)
+		}
 	default:
 		return false
 	}
@@ -95,22 +104,10 @@ func sameBytes(text, from, to string) bool {
 		isUTF8(from) && isUTF8(to) && fitInto(text, to) == text
 }
 
-// latin1Letters holds the characters of latin1 beyond ASCII.
-var latin1Letters = func() string {
-	var upperHalf []byte
-	for b := byte(utf8.RuneSelf); b != 0; b++ {
-		upperHalf = append(upperHalf, b)
-	}
-	letters, _ := decodeText(string(upperHalf), "latin1")
-	return letters
-}()
-
 // fitInto puts a question mark, as the server does, for each character that a character set lacks.
 func fitInto(text, charsetName string) string {
 	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf && (charsetName == "ascii" ||
-			charsetName == "latin1" && !strings.ContainsRune(latin1Letters, r) ||
-			charsetName == utf8mb3 && utf8.RuneLen(r) > 3) {
+		if r >= utf8.RuneSelf && !holdsRune(charsetName, r) {
 			return '?'
 		}
 		return r
@@ -120,6 +117,9 @@ func fitInto(text, charsetName string) string {
 // blankInvalid puts a question mark, as the server does, for each byte of a character that
 // the text's own character set lacks: an emoji after SET NAMES utf8 becomes four of them.
 func blankInvalid(text, charsetName string) string {
+	if charsetName != utf8mb3 && charsetName != "ascii" {
+		return text // It has been decoded, so it has no such character.
+	}
 	var kept strings.Builder
 	for _, r := range text {
 		if letter := string(r); fitInto(letter, charsetName) == letter {

@@ -19,6 +19,8 @@ type columnSpec struct {
 	saysNull, hasDefault bool
 	generated            bool
 	primary, unique      bool
+	// versioned marks WITH SYSTEM VERSIONING, and endsRow AS ROW END.
+	versioned, endsRow bool
 }
 
 func (c *columnSpec) makeSerial() {
@@ -26,19 +28,20 @@ func (c *columnSpec) makeSerial() {
 }
 
 // column reads a column's name and definition, and adds any key that it declares to body.
-func (p *parser) column(body *tableBody) columnSpec {
-	c := columnSpec{Column: schemas.Column{Name: p.name(), Nullable: true}}
+// Such a key shares the condition of its clause: IF EXISTS or IF NOT EXISTS.
+func (p *parser) column(body *tableBody, conditional bool) columnSpec {
+	c := columnSpec{Column: schemas.Column{Name: p.columnName(), Nullable: true}}
 	p.dataType(&c)
 	for !p.atEnd() && !p.at(",", ")", "FIRST", "AFTER", "PARTITION", "REMOVE") {
-		if !p.columnAttribute(&c) && !p.skipColumnAttribute() {
+		if !p.columnAttribute(&c) && !p.versioningAttribute(&c) && !p.skipColumnAttribute() {
 			p.unexpected()
 		}
 	}
 	if c.primary {
-		body.indexes = append(body.indexes, indexSpec{Index: schemas.Index{Name: primaryIndex, Columns: []string{c.Name}, Unique: true}})
+		body.indexes = append(body.indexes, indexSpec{Index: schemas.Index{Name: primaryIndex, Columns: []string{c.Name}, Unique: true}, ifNotExists: conditional})
 	}
 	if c.unique {
-		body.indexes = append(body.indexes, indexSpec{Index: schemas.Index{Columns: []string{c.Name}, Unique: true}, inline: true})
+		body.indexes = append(body.indexes, indexSpec{Index: schemas.Index{Columns: []string{c.Name}, Unique: true}, inline: true, ifNotExists: conditional})
 	}
 	return c
 }
@@ -52,7 +55,7 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 	case p.accept("DEFAULT"):
 		c.defaultValue, c.hasDefault = p.defaultValue(), true
 	case p.accept("AUTO_INCREMENT"):
-		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer, true
+		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer && !p.mariaDB, true
 	case p.accept("ON", "UPDATE"):
 		c.Declared.Automatic = true
 		return p.acceptNow()
@@ -63,8 +66,10 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 	case p.accept("UNIQUE", "KEY"), p.accept("UNIQUE"):
 		c.unique = true
 	case p.accept("GENERATED", "ALWAYS", "AS"), p.accept("AS"):
-		c.generated = true
-		p.skip()
+		p.generation(c)
+	case p.accept("COMMENT"):
+		c.Comment = p.comment()
+	case p.compression(c):
 	default:
 		return p.charsetOption(&c.charsets)
 	}
@@ -74,9 +79,9 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 // skipColumnAttribute passes an attribute that has no bearing on rows.
 func (p *parser) skipColumnAttribute() bool {
 	switch {
-	case p.acceptAny("VIRTUAL", "STORED", "VISIBLE", "INVISIBLE", "ENFORCED"):
+	case p.acceptAny("VIRTUAL", "STORED", "PERSISTENT", "VISIBLE", "INVISIBLE", "ENFORCED"):
 	case p.accept("NOT", "ENFORCED"), p.accept("NOT", "SECONDARY"):
-	case p.acceptAny("COMMENT", "COLUMN_FORMAT", "STORAGE", "SRID", "CHECK", "ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE"):
+	case p.acceptAny("COLUMN_FORMAT", "STORAGE", "SRID", "CHECK", "ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE"):
 		p.accept("=")
 		p.skip()
 	case p.accept("CONSTRAINT"):
@@ -85,9 +90,18 @@ func (p *parser) skipColumnAttribute() bool {
 		p.tableID()
 		p.skipUntil(",", ")", "FIRST", "AFTER", "PARTITION")
 	default:
-		return false
+		return p.engineAttribute()
 	}
 	return true
+}
+
+// columnName reads the name that a definition gives, which MariaDB lets the table's name qualify.
+func (p *parser) columnName() string {
+	name := p.name()
+	for p.accept(".") {
+		name = p.name()
+	}
+	return name
 }
 
 // implyTimestampDefaults adds what the server does under explicit_defaults_for_timestamp=OFF.
@@ -149,7 +163,9 @@ var binaryTypes = map[schemas.Type]schemas.Type{
 }
 
 func setCharset(column *schemas.Column, c charset) {
-	column.Charset, column.Declared.Charset = c.name(), string(c)
+	if column.Charset = c.name(); column.Declared.JDBCType != jdbcOther { // MariaDB's JSON is described without one.
+		column.Declared.Charset = string(c)
+	}
 	if column.Type == schemas.VarChar && column.Length > maxVarBytes/max(1, schemas.MaxCharBytes(column.Charset)) {
 		column.Type, column.Length = schemas.Text, 0
 	}

@@ -11,9 +11,12 @@ import (
 
 // tableBody is what CREATE TABLE and ALTER TABLE can both declare.
 type tableBody struct {
-	columns []columnClause
-	indexes []indexSpec
-	charset charset
+	columns  []columnClause
+	indexes  []indexSpec
+	charsets charsetOptions
+	// comment and engine are nil unless the statement gives them.
+	comment, engine *string
+	mariaDBBody
 	// explicitTimestamps is explicit_defaults_for_timestamp.
 	explicitTimestamps bool
 }
@@ -22,18 +25,25 @@ type tableBody struct {
 type createTable struct {
 	id, like schemas.TableID
 	tableBody
+	// replaces marks CREATE OR REPLACE.
+	replaces bool
 	// printed is set if the server may have written the text, in place of the client's.
 	printed bool
-	// misread is set if such a text, which is UTF-8, has been read in another character set.
+	// misread is set if such a text, which is UTF-8 with backslash escapes, may have been read otherwise.
 	misread bool
 }
 
-func (p *parser) createTable() {
+func (p *parser) newBody() tableBody {
+	return tableBody{explicitTimestamps: p.explicitTimestamps, mariaDBBody: mariaDBBody{mariaDB: p.mariaDB}}
+}
+
+func (p *parser) createTable(replaces bool) {
 	s := p.statement
 	s.Kind, s.IfNotExists = Definition, p.accept("IF", "NOT", "EXISTS")
-	create := &createTable{id: p.subject(), tableBody: tableBody{explicitTimestamps: p.explicitTimestamps}}
-	create.printed = !p.shown && (p.byServer || looksPrinted(p.source))
-	create.misread = create.printed && p.clientCharset != utf8mb4 && p.clientCharset != utf8mb3
+	create := &createTable{id: p.subject(), tableBody: p.newBody(), replaces: replaces}
+	create.printed = !p.shown && (p.byServer || p.looksPrinted())
+	create.misread = create.printed && (p.clientCharset != utf8mb4 && p.clientCharset != utf8mb3 && !isASCII(p.source) ||
+		p.mode&modeNoBackslashEscapes != 0 && strings.Contains(p.source, `\`))
 	s.action = create
 	s.WritesRows = hasQuery(p.lexer, p.token)
 	switch {
@@ -60,7 +70,7 @@ func (p *parser) createTable() {
 func hasQuery(rest lexer, t token) bool {
 	for t.kind != tokenEnd {
 		next := rest.next()
-		if t.is("SELECT") || t.is("TABLE") || t.is("VALUES") && next.is("ROW") {
+		if t.is("SELECT") || t.is("TABLE") || t.is("VALUES") && (next.is("ROW") || next.is("(")) {
 			return true
 		}
 		t = next
@@ -80,10 +90,12 @@ func hasStartTransaction(rest lexer) bool {
 	return false
 }
 
-func (p *parser) tableElement(body *tableBody) {
-	if !p.constraint(body) {
-		column := p.column(body)
-		body.columns = append(body.columns, columnClause{spec: column})
+func (p *parser) tableElement(body *tableBody) { p.conditionalElement(body, false) }
+
+func (p *parser) conditionalElement(body *tableBody, conditional bool) {
+	if !p.period(body) && !p.constraint(body) {
+		column := p.column(body, conditional)
+		body.columns = append(body.columns, columnClause{spec: column, conditional: conditional})
 	}
 }
 
@@ -92,14 +104,31 @@ func (p *parser) tableOption(body *tableBody) bool {
 	if p.accept("DEFAULT") && !p.at("CHARSET", "CHARACTER", "CHAR", "COLLATE") {
 		p.unexpected()
 	}
-	// Debezium takes a table's spelling from the last such clause.
-	if options := (charsetOptions{}); p.charsetOption(&options) {
-		body.charset = options.defaultCharset()
-		return true
+	var options charsetOptions
+	switch {
+	case p.charsetOption(&options):
+		// Debezium takes a table's spelling from the last such clause.
+		body.charsets.named = cmp.Or(options.defaultCharset(), body.charsets.named)
+		body.charsets.inherited = body.charsets.inherited || options.inherited
+	case p.accept("COMMENT"):
+		body.comment = new(p.comment())
+	case p.accept("ENGINE"), p.accept("STORAGE", "ENGINE"):
+		body.engine = new(strings.ToLower(p.optionValue()))
+	case p.accept("WITH", "SYSTEM", "VERSIONING"):
+		body.addsVersioning = true
+	case p.accept("SEQUENCE"):
+		body.sequence = new(p.optionValue() == "1")
+	default:
+		return p.skipTableOption()
 	}
+	return true
+}
+
+// skipTableOption passes an option that has no bearing on rows.
+func (p *parser) skipTableOption() bool {
 	known := p.accept("DATA", "DIRECTORY") || p.accept("INDEX", "DIRECTORY") || p.acceptAny(
-		"AUTOEXTEND_SIZE", "AUTO_INCREMENT", "AVG_ROW_LENGTH", "CHECKSUM", "COMMENT", "COMPRESSION",
-		"CONNECTION", "DELAY_KEY_WRITE", "ENCRYPTION", "ENGINE", "ENGINE_ATTRIBUTE", "INSERT_METHOD",
+		"AUTOEXTEND_SIZE", "AUTO_INCREMENT", "AVG_ROW_LENGTH", "CHECKSUM", "PAGE_CHECKSUM", "COMPRESSION",
+		"CONNECTION", "DELAY_KEY_WRITE", "ENCRYPTION", "TRANSACTIONAL", "ENGINE_ATTRIBUTE", "INSERT_METHOD",
 		"KEY_BLOCK_SIZE", "MAX_ROWS", "MIN_ROWS", "PACK_KEYS", "PASSWORD", "ROW_FORMAT", "SECONDARY_ENGINE",
 		"SECONDARY_ENGINE_ATTRIBUTE", "STATS_AUTO_RECALC", "STATS_PERSISTENT", "STATS_SAMPLE_PAGES",
 		"STORAGE", "TABLESPACE", "TABLE_CHECKSUM", "UNION")
@@ -107,19 +136,24 @@ func (p *parser) tableOption(body *tableBody) bool {
 		p.accept("=")
 		p.skip()
 	}
-	return known
+	return known || p.engineAttribute()
 }
 
 func (c *createTable) apply(e *edit) error {
-	if e.statement.IfNotExists && e.catalog.Table(c.id) != nil {
+	exists := !e.catalog.definition(c.id).Dropped
+	if e.statement.IfNotExists && exists {
 		e.announce()
 		return nil
+	}
+	if c.replaces && exists {
+		e.markEmptied([]schemas.TableID{c.id})
 	}
 	table, err := c.build(e.catalog)
 	if err != nil {
 		return err
 	}
-	e.putTable(c.id, *table)
+	e.create(c.id, *table)
+	e.effect.Created = append(e.effect.Created, e.catalog.fold(c.id))
 	e.describe("CREATE", e.statement.wording, c.id)
 	if slices.ContainsFunc(table.Columns, c.doubts) {
 		e.putTable(c.id, schemas.Table{Unknown: "the server logged its CREATE TABLE in words that may not spell its labels and names exactly"})
@@ -128,15 +162,20 @@ func (c *createTable) apply(e *edit) error {
 }
 
 func (c *createTable) doubts(column schemas.Column) bool {
-	return c.printed && doubtfulLabels(&column) != nil || c.misread && !isASCII(column.Name+strings.Join(column.Labels, ""))
+	words := column.Name + strings.Join(column.Labels, "")
+	return c.printed && doubtfulLabels(&column) != nil || c.misread && (!isASCII(words) || strings.Contains(words, `\`))
 }
 
 func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 	if c.like.Name != "" {
-		return catalog.knownTable(c.like)
+		table, err := catalog.knownTable(c.like)
+		if err == nil && c.mariaDB {
+			table = rebuilt(table)
+		}
+		return table, err
 	}
 	table := &schemas.Table{}
-	setTableCharset(table, cmp.Or(c.charset, catalog.databaseCharset(c.id.Database)))
+	c.setOptions(table, cmp.Or(c.charsets.named, catalog.databaseCharset(c.id.Database)))
 	slots := make([]columnSlot, len(c.columns))
 	for i := range c.columns {
 		slots[i] = columnSlot{clause: &c.columns[i]}
@@ -144,9 +183,34 @@ func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 	if err := c.resolveColumns(table, slots, ""); err != nil {
 		return nil, err
 	}
-	return table, addIndexes(table, c.indexes, true)
+	versioned := c.addsVersioning || slices.ContainsFunc(c.columns, func(c columnClause) bool { return c.spec.versioned })
+	return table, c.complete(table, versioned, true)
 }
 
-func setTableCharset(table *schemas.Table, c charset) {
+// setOptions gives a table its character set, and what the statement says of it besides.
+func (b *tableBody) setOptions(table *schemas.Table, c charset) {
 	table.Charset, table.DeclaredCharset = c.name(), string(c)
+	table.Comment, table.Sequence = valueOr(b.comment, table.Comment), valueOr(b.sequence, table.Sequence)
+	if b.mariaDB && b.engine != nil {
+		table.Engine = strings.TrimPrefix(*b.engine, "innodb")
+	}
+}
+
+// complete adds the new period and indexes to a table that has its columns, and then the hidden columns.
+func (b *tableBody) complete(table *schemas.Table, versioned, creating bool) error {
+	for _, clause := range b.columns {
+		if clause.spec.endsRow {
+			table.RowEnd = clause.spec.Name
+		}
+	}
+	if err := b.settlePeriod(table); err != nil {
+		return err
+	}
+	if err := addIndexes(table, b.indexes, creating); err != nil {
+		return err
+	}
+	if b.mariaDB {
+		addHiddenColumns(table, versioned)
+	}
+	return nil
 }

@@ -1,10 +1,7 @@
 package ddl
 
 import (
-	"cmp"
-	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -36,7 +33,7 @@ func (e *edit) describeEach(kind string, moves []move) {
 		names := joinInHashOrder(distinct(ids))
 		for i, id := range ids {
 			e.effect.Changes = append(e.effect.Changes, schemas.SchemaChange{
-				Database: id.Database, Table: names, DDL: moves[i].wording, Tables: tableChanges(kind, id, e.catalog.Table(id)),
+				Database: id.Database, Table: names, Subject: id, DDL: moves[i].wording, Tables: tableChanges(kind, id, e.catalog.Table(id)),
 			})
 		}
 		moves = moves[len(ids):]
@@ -45,18 +42,7 @@ func (e *edit) describeEach(kind string, moves []move) {
 
 // joinInHashOrder lists table names in the order in which a Java HashSet holds "db.table".
 func joinInHashOrder(ids []schemas.TableID) string {
-	buckets := uint32(16)
-	for int(buckets)*3 < len(ids)*4 {
-		buckets *= 2
-	}
-	bucket := func(id schemas.TableID) uint32 {
-		var hash uint32
-		for _, unit := range utf16.Encode([]rune(id.String())) {
-			hash = 31*hash + uint32(unit)
-		}
-		return (hash ^ hash>>16) % buckets
-	}
-	slices.SortStableFunc(ids, func(a, b schemas.TableID) int { return cmp.Compare(bucket(a), bucket(b)) })
+	schemas.SortInHashOrder(ids)
 	names := make([]string, len(ids))
 	for i, id := range ids {
 		names[i] = id.Name
@@ -76,11 +62,10 @@ func tableChanges(kind string, id schemas.TableID, table *schemas.Table) []schem
 	change.Table = &schemas.TableDescription{
 		DefaultCharsetName:    nullIfEmpty(table.DeclaredCharset),
 		PrimaryKeyColumnNames: append([]string{}, table.Key...),
-		Columns:               make([]schemas.ColumnDescription, len(table.Columns)),
 		Comment:               nullIfEmpty(table.Comment),
 	}
-	for i, column := range table.Columns {
-		change.Table.Columns[i] = describeColumn(column, i+1)
+	for i, column := range visibleColumns(table) {
+		change.Table.Columns = append(change.Table.Columns, describeColumn(column, i+1))
 	}
 	return []schemas.TableChange{change}
 }

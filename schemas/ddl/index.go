@@ -17,12 +17,17 @@ type indexSpec struct {
 	schemas.Index
 	// inline marks a UNIQUE within a column's definition.
 	inline bool
+	// replaces marks MariaDB's OR REPLACE, and ifNotExists its IF NOT EXISTS.
+	replaces, ifNotExists bool
+	// withoutOverlaps says that the last of Columns names a period.
+	withoutOverlaps bool
 }
 
 // constraint reads an index, foreign key or check, if one is next.
 func (p *parser) constraint(body *tableBody) bool {
 	var index indexSpec
 	named := p.accept("CONSTRAINT")
+	p.accept("IF", "NOT", "EXISTS") // of a check
 	if named && !p.at("PRIMARY", "UNIQUE", "FOREIGN", "CHECK") {
 		index.Name = p.name()
 	}
@@ -30,7 +35,7 @@ func (p *parser) constraint(body *tableBody) bool {
 	switch {
 	case primary:
 		index.Unique = true
-	case p.at("UNIQUE", "FULLTEXT", "SPATIAL"):
+	case p.at("UNIQUE", "FULLTEXT", "SPATIAL"), p.atVectorIndex():
 		index.Unique = p.advance().is("UNIQUE")
 		p.acceptAny("INDEX", "KEY")
 	case p.acceptAny("INDEX", "KEY"):
@@ -43,30 +48,65 @@ func (p *parser) constraint(body *tableBody) bool {
 		}
 		return named
 	}
+	index.ifNotExists = p.accept("IF", "NOT", "EXISTS")
 	if !p.at("(", "USING") {
 		index.Name = p.name()
 	}
 	if primary {
 		index.Name = primaryIndex
 	}
-	p.skipUntil("(")
-	index.Columns = p.keyParts()
-	p.skipUntil(",", ")")
+	p.indexOptions(&index, "(")
+	p.keyParts(&index)
+	p.indexOptions(&index, ",", ")", "PARTITION")
 	body.indexes = append(body.indexes, index)
 	return true
 }
 
-func (p *parser) keyParts() []string {
-	var columns []string
-	p.group(func() {
-		var column string
-		if !p.at("(") {
-			column = p.name()
+// indexOptions reads up to one of the given tokens.
+func (p *parser) indexOptions(index *indexSpec, stops ...string) {
+	for !p.atEnd() && !p.at(stops...) {
+		if p.acceptAny("USING", "TYPE") {
+			index.Hashed = p.mariaDB && index.Unique && p.at("HASH")
 		}
-		columns = append(columns, column)
+		p.skip()
+	}
+}
+
+func (p *parser) keyParts(index *indexSpec) {
+	p.group(func() {
+		column, prefix := "", 0
+		if !p.at("(") {
+			if column = p.name(); p.accept("(") {
+				prefix = p.integer()
+				p.expect(")")
+			}
+		}
+		index.Columns, index.Prefixes = append(index.Columns, column), append(index.Prefixes, prefix)
+		index.withoutOverlaps = p.accept("WITHOUT", "OVERLAPS")
 		p.skipUntil(",", ")")
 	})
-	return columns
+}
+
+// mapParts gives an index the columns that rename returns, and leaves out those that it refuses.
+func mapParts(index schemas.Index, rename func(column string) (string, bool)) schemas.Index {
+	columns, prefixes := index.Columns, index.Prefixes
+	index.Columns, index.Prefixes = nil, nil
+	for i, column := range columns {
+		if name, kept := rename(column); kept {
+			index.Columns, index.Prefixes = append(index.Columns, name), append(index.Prefixes, prefixAt(prefixes, i))
+		}
+	}
+	if !slices.ContainsFunc(index.Prefixes, func(prefix int) bool { return prefix > 0 }) {
+		index.Prefixes = nil
+	}
+	return index
+}
+
+func prefixAt(prefixes []int, i int) int {
+	if i < len(prefixes) {
+		return prefixes[i]
+	}
+	return 0
 }
 
 func findColumn(columns []schemas.Column, name string) int {
@@ -86,6 +126,9 @@ func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
 	var candidates []indexSpec
 	for _, spec := range specs {
 		spec.Columns = slices.Clone(spec.Columns)
+		if spec.withoutOverlaps {
+			spec.Columns = append(spec.Columns[:len(spec.Columns)-1], table.Period.End, table.Period.Start)
+		}
 		for i, name := range spec.Columns {
 			if at := findColumn(table.Columns, name); at >= 0 {
 				spec.Columns[i] = table.Columns[at].Name
@@ -96,6 +139,9 @@ func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
 		if spec.Name == "" {
 			spec.Name = freeIndexName(table.Indexes, cmp.Or(spec.Columns[0], "functional_index"))
 		}
+		spec.Index = mapParts(spec.Index, func(column string) (string, bool) {
+			return column, column == "" || column != table.RowEnd || column == spec.Columns[0]
+		})
 		table.Indexes = append(table.Indexes, spec.Index)
 		if creating || !spec.inline {
 			candidates = append(candidates, spec)

@@ -51,14 +51,31 @@ func (t token) digits() string { return strings.Clone(strings.TrimSuffix(t.text[
 
 // lexer cuts tokens on demand, so that a huge INSERT costs no memory. A copy of it is a bookmark.
 type lexer struct {
-	source string
-	mode   uint64
+	source  string
+	mode    uint64
+	mariaDB bool
+	// pairs is set for a character set in which a character's second byte can look like ASCII.
+	pairs  *bytePairs
 	offset int
 	// versioned is set inside /*! ... */. The server blanks the "!" of each such comment that it
 	// did not run before it logs the statement, so all that remain count as text.
 	versioned bool
 	// afterName and afterDot describe the previous token.
 	afterName, afterDot bool
+}
+
+// over returns a lexer of the same kind at the start of another text.
+func (l *lexer) over(source string) lexer {
+	return lexer{source: source, mode: l.mode, mariaDB: l.mariaDB, pairs: l.pairs}
+}
+
+// wordSize measures the run of letters, digits and other characters of names that s begins with.
+func (l *lexer) wordSize(s string) int {
+	size := 0
+	for size < len(s) && isWordByte(s[size]) {
+		size += l.pairs.size(s[size:])
+	}
+	return size
 }
 
 func (l *lexer) next() token {
@@ -71,7 +88,7 @@ func (l *lexer) next() token {
 	switch {
 	case rest == "":
 	case t.qualified && isWordByte(rest[0]):
-		t.kind, size = tokenWord, span(rest, isWordByte)
+		t.kind, size = tokenWord, l.wordSize(rest)
 	case rest[0] == '.' && l.afterName && adjacent:
 		t.kind, size = tokenSymbol, 1
 	default:
@@ -90,7 +107,10 @@ func (l *lexer) skipBlanks() {
 		switch {
 		case strings.HasPrefix(rest, "/*!"):
 			l.versioned = true
-			l.offset += 3 + versionSize(rest[3:])
+			l.offset += 3 + l.versionSize(rest[3:])
+		case l.mariaDB && strings.HasPrefix(rest, "/*M!"):
+			l.versioned = true
+			l.offset += 4 + l.versionSize(rest[4:])
 		case l.versioned && strings.HasPrefix(rest, "*/"):
 			l.versioned = false
 			l.offset += 2
@@ -104,10 +124,10 @@ func (l *lexer) skipBlanks() {
 	}
 }
 
-// versionSize measures the version that opens a versioned comment: five digits, or six before a space.
-func versionSize(s string) int {
+// versionSize measures the version that opens a versioned comment: five digits or six. MySQL wants a space after six.
+func (l *lexer) versionSize(s string) int {
 	switch digits := span(s, isDigit); {
-	case digits == 6 && len(s) > 6 && isSpace(s[6]):
+	case digits >= 6 && (l.mariaDB || len(s) > 6 && isSpace(s[6])):
 		return 6
 	case digits >= 5:
 		return 5
@@ -124,7 +144,7 @@ func sizeThrough(s, closer string) int {
 
 func (l *lexer) scan(s string) (tokenKind, int) {
 	switch first := s[0]; {
-	case first == '`', first == '"' && l.mode&modeANSIQuotes != 0:
+	case first == '`', first == '"' && l.mode&modeANSIQuotes != 0, first == '[' && l.mode&modeMSSQL != 0:
 		return l.scanQuoted(tokenName, s, 0)
 	case first == '\'', first == '"':
 		return l.scanQuoted(tokenString, s, 0)
@@ -138,18 +158,21 @@ func (l *lexer) scan(s string) (tokenKind, int) {
 			return l.scanQuoted(tokenString, s, 1)
 		}
 	}
-	return scanBare(s)
+	return scanBare(s, l.wordSize(s))
 }
 
 // scanQuoted measures a token whose opening quote is at s[open].
 func (l *lexer) scanQuoted(kind tokenKind, s string, open int) (tokenKind, int) {
 	escapes := kind == tokenString && l.mode&modeNoBackslashEscapes == 0
+	quote := closingQuote(s[open])
 	for i := open + 1; i < len(s); i++ {
 		switch {
+		case l.pairs.size(s[i:]) > 1:
+			i++
 		case s[i] == '\\' && escapes:
 			i++
-		case s[i] != s[open]:
-		case i+1 < len(s) && s[i+1] == s[open]:
+		case s[i] != quote:
+		case i+1 < len(s) && s[i+1] == quote:
 			i++
 		default:
 			return kind, i + 1
@@ -158,9 +181,15 @@ func (l *lexer) scanQuoted(kind tokenKind, s string, open int) (tokenKind, int) 
 	return tokenBroken, len(s)
 }
 
+func closingQuote(opening byte) byte {
+	if opening == '[' {
+		return ']'
+	}
+	return opening
+}
+
 // scanBare tells numbers from words, which may begin with digits too.
-func scanBare(s string) (tokenKind, int) {
-	word := span(s, isWordByte)
+func scanBare(s string, word int) (tokenKind, int) {
 	switch {
 	case word > 2 && s[:2] == "0x" && span(s[2:], isHexDigit) == word-2:
 		return tokenHex, word
@@ -206,14 +235,18 @@ func (l *lexer) unquote(t token) string {
 	escapes := t.kind == tokenString && l.mode&modeNoBackslashEscapes == 0
 	var out strings.Builder
 	for i := 1; i < len(quoted)-1; i++ {
-		if quoted[i] == '\\' && escapes {
+		switch {
+		case l.pairs.size(quoted[i:]) > 1:
+			out.WriteString(quoted[i : i+2])
+			i++
+		case quoted[i] == '\\' && escapes:
 			i++
 			out.WriteString(unescape(quoted[i : i+1]))
-			continue
-		}
-		out.WriteByte(quoted[i])
-		if quoted[i] == quoted[0] {
+		case quoted[i] == closingQuote(quoted[0]):
+			out.WriteByte(quoted[i])
 			i++
+		default:
+			out.WriteByte(quoted[i])
 		}
 	}
 	return out.String()

@@ -3,6 +3,8 @@ package ddl
 import (
 	"math/big"
 	"strings"
+
+	"github.com/binwire/binwire/schemas"
 )
 
 // nowWording is how the schema-change topic words a default of CURRENT_TIMESTAMP.
@@ -42,11 +44,14 @@ func (p *parser) defaultValue() literal {
 		return literal{kind: otherLiteral, wording: p.display(p.advance().text)}
 	case p.at("+", "-"), p.token.kind == tokenNumber:
 		return p.number()
-	case p.at("DATE", "TIME", "TIMESTAMP"):
+	case p.at("DATE", "TIME", "TIMESTAMP") && p.peek().kind == tokenString:
 		prefix := p.advance().text + singleQuoted(p.token)
 		value := p.stringLiteral()
 		value.wording = p.display(prefix)
 		return value
+	case p.mariaDB && (p.at("@", "{") || p.token.isName() && !p.atIntroducer()):
+		p.bareExpression()
+		return literal{}
 	}
 	return p.stringLiteral()
 }
@@ -72,10 +77,21 @@ func (p *parser) number() literal {
 	return literal{kind: otherLiteral, wording: strings.Clone(sign + p.advance().text)}
 }
 
+func (p *parser) atIntroducer() bool {
+	name, marked := strings.CutPrefix(p.token.text, "_")
+	return marked && p.token.kind == tokenWord && schemas.MaxCharBytes(charset(name).name()) > 0
+}
+
+// comment reads a comment's text, and words it as the schema-change topic does.
+func (p *parser) comment() string {
+	p.accept("=")
+	return p.stringLiteral().wording
+}
+
 // stringLiteral reads quoted, hexadecimal or bit text, after an optional introducer such as _latin1.
 func (p *parser) stringLiteral() literal {
 	value := literal{kind: quotedLiteral, charset: p.clientCharset, via: p.connectionCharset}
-	if p.token.kind == tokenWord && p.token.text[0] == '_' {
+	if p.atIntroducer() {
 		value.charset, value.via = p.knownCharset(p.unquote(p.advance())[1:]).name(), ""
 	}
 	if p.token.kind == tokenHex || p.token.kind == tokenBits {

@@ -27,13 +27,15 @@ type parser struct {
 	// byServer is set if the server wrote the text, which then spells out every NOT NULL.
 	byServer bool
 	shown    bool // as in Query
+	// modeUntold is set if the text may have been read under another sql_mode than mode.
+	modeUntold bool
 	// charsetProblem is set when the text cannot be decoded.
 	charsetProblem error
 }
 
 func newParser(q Query) *parser {
 	p := &parser{
-		lexer:              lexer{source: string(q.Text), mode: q.SQLMode},
+		lexer:              lexer{source: string(q.Text), mode: q.SQLMode, mariaDB: q.MariaDB},
 		statement:          &Statement{database: strings.Clone(q.Database)},
 		clientCharset:      schemas.CharsetOfCollation(q.ClientCollation),
 		connectionCharset:  schemas.CharsetOfCollation(q.ConnectionCollation),
@@ -41,7 +43,10 @@ func newParser(q Query) *parser {
 		explicitTimestamps: q.ExplicitTimestampDefaults,
 		shown:              q.shown,
 	}
-	if p.byServer = q.shown || writtenByServer(p.source); p.byServer {
+	if !q.MariaDB {
+		p.mode &^= modeOracle | modeMSSQL | modeMaxDB
+	}
+	if p.byServer = q.shown || !q.MariaDB && writtenByServer(p.source); p.byServer {
 		p.explicitTimestamps = true
 		p.clientCharset, p.connectionCharset = utf8mb4, utf8mb4
 		p.mode &^= modeNoBackslashEscapes
@@ -50,9 +55,9 @@ func newParser(q Query) *parser {
 		p.clientCharset = utf8mb4
 	}
 	if _, supported := schemas.TextDecoder(p.clientCharset); !supported && !isASCII(p.source) {
-		p.charsetProblem = fmt.Errorf("its DDL has non-ASCII text in the client character set %q (collation %d), which is not supported",
-			p.clientCharset, q.ClientCollation)
+		p.charsetProblem = fmt.Errorf("its DDL has non-ASCII text in a client character set that is not known (collation %d)", q.ClientCollation)
 	}
+	p.pairs = pairsOf(p.clientCharset)
 	p.advance()
 	return p
 }
@@ -67,9 +72,14 @@ func writtenByServer(source string) bool {
 }
 
 // looksPrinted recognises the server's layout where nothing else gives it away: after CREATE ... LIKE
-// a temporary table, and CREATE ... SELECT into MyISAM. A dump has that layout too, but always a character set.
-func looksPrinted(source string) bool {
-	return strings.HasPrefix(source, "CREATE TABLE ") && strings.Contains(source, " (\n  ") && !strings.Contains(source, " DEFAULT CHARSET=")
+// a temporary table, and after a CREATE ... SELECT on MariaDB or into an engine other than InnoDB.
+// A dump has that layout too, but always with a character set, and under NO_AUTO_VALUE_ON_ZERO.
+func (p *parser) looksPrinted() bool {
+	if !strings.HasPrefix(p.source, "CREATE ") || !strings.Contains(p.source, " (\n  ") {
+		return false
+	}
+	return !strings.Contains(p.source, " DEFAULT CHARSET=") ||
+		p.mode&modeNoAutoValueOnZero == 0 && (p.mariaDB || !strings.Contains(p.source, "\n) ENGINE=InnoDB"))
 }
 
 func (p *parser) advance() token {
@@ -190,7 +200,7 @@ func (p *parser) display(raw string) string {
 }
 
 func (p *parser) name() string {
-	if !p.token.isName() {
+	if !p.token.isName() && (!p.modeUntold || p.token.kind != tokenString) {
 		p.unexpected()
 		return ""
 	}
@@ -210,6 +220,7 @@ func (p *parser) objectName() string {
 }
 
 func (p *parser) tableID() schemas.TableID {
+	p.accept(".") // MariaDB reads .t as t.
 	id := schemas.TableID{Database: p.statement.database, Name: p.objectName()}
 	if p.token.is(".") && !p.peek().is("*") {
 		p.advance()

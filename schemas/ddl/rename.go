@@ -9,33 +9,42 @@ type move struct {
 }
 
 // renameTables is RENAME TABLE, whose pairs take effect from left to right.
-type renameTables []move
+type renameTables struct {
+	moves    []move
+	ifExists bool
+}
 
 func (p *parser) renameTables() {
 	p.statement.Kind = Definition
+	ifExists := p.accept("IF", "EXISTS")
 	prefix := p.opening("RENAME TABLE ")
-	var moves renameTables
+	var moves []move
 	p.list(func() {
 		start := p.token.start
 		from := p.subject()
+		p.lockWait()
 		p.expect("TO")
 		to := p.subject()
 		moves = append(moves, move{from, to, prefix + p.wording(start, p.consumed)})
 	})
-	p.statement.action = moves
+	p.statement.action = renameTables{moves, ifExists}
 }
 
-func (moves renameTables) apply(e *edit) error {
-	for _, m := range moves {
-		table, err := e.catalog.knownTable(m.from)
-		if err != nil {
-			table = &schemas.Table{Unknown: err.Error()}
+func (r renameTables) apply(e *edit) error {
+	for _, m := range r.moves {
+		if !r.ifExists || !e.catalog.definition(m.from).Dropped {
+			e.rename(m.from, m.to, e.catalog.tableOrUnknown(m.from))
 		}
-		e.drop(m.from)
-		e.putTable(m.to, *table)
 	}
-	e.describeEach("ALTER", moves)
+	e.describeEach("ALTER", r.moves)
 	return nil
+}
+
+// lockWait passes MariaDB's WAIT or NOWAIT.
+func (p *parser) lockWait() {
+	if !p.accept("NOWAIT") && p.accept("WAIT") {
+		p.skip()
+	}
 }
 
 // dropTables is DROP TABLE.
@@ -50,13 +59,17 @@ func (p *parser) dropTables() {
 		id := p.subject()
 		drops = append(drops, move{id, id, prefix + quoteTable(id)})
 	})
+	p.lockWait()
 	p.acceptAny("RESTRICT", "CASCADE")
 	p.statement.action = drops
 }
 
 func (drops dropTables) apply(e *edit) error {
 	for _, drop := range drops {
-		e.drop(drop.from)
+		// DROP TABLE IF EXISTS leaves a view alone.
+		if e.catalog.definition(drop.from).Program == nil {
+			e.dropTable(drop.from)
+		}
 	}
 	e.describeEach("DROP", drops)
 	return nil

@@ -21,7 +21,7 @@ var ErrUnreadable = errors.New("missing or not permitted")
 const sessionSettings = "SET NAMES utf8mb4, SESSION sql_mode = '', SESSION sql_quote_show_create = ON, " +
 	"SESSION sql_select_limit = 18446744073709551615 /*!80030 , SESSION show_gipk_in_create_table_and_information_schema = ON */"
 
-const baseTables = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
+const baseTables = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'SEQUENCE')"
 
 // ReadServer reads today's definitions. It changes the session's sql_mode and character set.
 //
@@ -32,22 +32,17 @@ const baseTables = "SELECT table_schema, table_name FROM information_schema.tabl
 // databases that include accepts. At its default settings that is all but the built-in ones,
 // whatever its filters say.
 func ReadServer(q Querier, include func(database string) bool) (*Catalog, []schemas.SchemaChange, error) {
-	if _, err := q(sessionSettings); err != nil {
-		return nil, nil, fmt.Errorf("prepare to read table definitions: %w", err)
-	}
-	settings, err := query(q, 3, "SELECT @@lower_case_table_names, @@character_set_server, @@collation_server")
+	r, err := newServerReader(q, include)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(settings) == 0 {
-		return nil, nil, errors.New("read table definitions: the server did not report its settings")
-	}
-	r := &serverReader{q: q, include: include, catalog: NewCatalog(settings[0][0] != "0", nil), createDatabase: map[string]string{}}
-	r.drops = []schemas.SchemaChange{{DDL: "SET character_set_server=" + settings[0][1] + ", collation_server=" + settings[0][2]}}
 	if err := r.readDatabases(); err != nil {
 		return nil, nil, err
 	}
 	if err := r.readTables(); err != nil {
+		return nil, nil, err
+	}
+	if err := r.readPrograms(); err != nil {
 		return nil, nil, err
 	}
 	return r.catalog, append(r.drops, r.creates...), nil
@@ -56,28 +51,50 @@ func ReadServer(q Querier, include func(database string) bool) (*Catalog, []sche
 // ReadTable reads today's definition of one base table. It returns nil if the user can see no
 // such table, and changes the session as ReadServer does.
 func ReadTable(q Querier, id schemas.TableID) (*schemas.Table, error) {
-	if _, err := q(sessionSettings); err != nil {
-		return nil, fmt.Errorf("prepare to read the definition of %s: %w", id, err)
+	r, err := newServerReader(q, nil)
+	if err != nil {
+		return nil, err
 	}
 	rows, err := query(q, 2, baseTables+" AND table_schema = "+quoteString(id.Database)+" AND table_name = "+quoteString(id.Name))
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
 	id = schemas.TableID{Database: rows[0][0], Name: rows[0][1]}
-	catalog := NewCatalog(false, nil)
-	if _, err := readTable(q, catalog, id); err != nil {
+	if _, err := r.readTable(id); err != nil {
 		return nil, err
 	}
-	return catalog.Table(id), nil
+	// Whoever asks for a table wants its rows, so it is no shadow.
+	r.catalog.markLookalikes([]schemas.TableID{id})
+	return r.catalog.Table(id), nil
 }
 
 type serverReader struct {
 	q       Querier
 	include func(database string) bool
 	catalog *Catalog
+	mariaDB bool
 	// createDatabase holds, for each included database, its made-up CREATE until that is used.
 	createDatabase map[string]string
 	drops, creates []schemas.SchemaChange
+}
+
+func newServerReader(q Querier, include func(database string) bool) (*serverReader, error) {
+	if _, err := q(sessionSettings); err != nil {
+		return nil, fmt.Errorf("prepare to read table definitions: %w", err)
+	}
+	rows, err := query(q, 4, "SELECT @@lower_case_table_names, @@character_set_server, @@collation_server, @@version")
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("read table definitions: the server did not report its settings")
+	}
+	settings := rows[0]
+	return &serverReader{
+		q: q, include: include, catalog: NewCatalog(settings[0] != "0", nil), mariaDB: strings.Contains(settings[3], "MariaDB"),
+		createDatabase: map[string]string{},
+		drops:          []schemas.SchemaChange{{DDL: "SET character_set_server=" + settings[1] + ", collation_server=" + settings[2]}},
+	}, nil
 }
 
 func (r *serverReader) covers(database string) bool {
@@ -110,21 +127,22 @@ func (r *serverReader) readTables() error {
 	}
 	slices.SortFunc(ids, func(a, b schemas.TableID) int { return strings.Compare(a.String(), b.String()) })
 	for _, id := range ids {
-		changes, err := readTable(r.q, r.catalog, id)
+		changes, err := r.readTable(id)
 		if err != nil {
 			return err
 		}
-		if len(changes) > 0 && r.include(id.Database) {
+		if table := r.catalog.Table(id); len(changes) > 0 && r.include(id.Database) && table != nil && !table.Sequence {
 			r.record(id, changes)
 		}
 	}
+	r.catalog.markLookalikes(ids)
 	return nil
 }
 
 // record makes up the records of a table, and those of its database before the first table.
 func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange) {
 	r.drops = append(r.drops, schemas.SchemaChange{
-		Database: id.Database, Table: id.Name, DDL: "DROP TABLE IF EXISTS " + quoteTable(id), Tables: tableChanges("DROP", id, nil),
+		Database: id.Database, Table: id.Name, Subject: r.catalog.fold(id), DDL: "DROP TABLE IF EXISTS " + quoteTable(id), Tables: tableChanges("DROP", id, nil),
 	})
 	if create, due := r.createDatabase[id.Database]; due {
 		delete(r.createDatabase, id.Database)
@@ -136,11 +154,12 @@ func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange
 }
 
 // readTable puts a table in the catalog, and returns the record of its CREATE if it can be read.
-func readTable(q Querier, catalog *Catalog, id schemas.TableID) ([]schemas.SchemaChange, error) {
+func (r *serverReader) readTable(id schemas.TableID) ([]schemas.SchemaChange, error) {
+	q, catalog := r.q, r.catalog
 	var effect Effect
 	rows, err := query(q, 2, "SHOW CREATE TABLE "+quoteTable(id))
 	if len(rows) > 0 {
-		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), shown: true}))
+		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), MariaDB: r.mariaDB, shown: true}))
 		if table := catalog.Table(id); table != nil {
 			err = recoverLabels(q, table)
 		}

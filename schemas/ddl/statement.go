@@ -42,6 +42,10 @@ type Query struct {
 const (
 	modeRealAsFloat        = 1 << 0
 	modeANSIQuotes         = 1 << 2
+	modeOracle             = 1 << 9  // MariaDB
+	modeMSSQL              = 1 << 10 // MariaDB
+	modeMaxDB              = 1 << 12 // MariaDB
+	modeNoAutoValueOnZero  = 1 << 19
 	modeNoBackslashEscapes = 1 << 20
 )
 
@@ -51,13 +55,14 @@ type Kind uint8
 // The kinds of statement.
 const (
 	// Irrelevant touches no base table: accounts, views, routines, FLUSH, temporary tables.
+	// A catalog has to see it all the same: see [Statement.Defines].
 	Irrelevant Kind = iota
 	// Definition may change the definitions of Tables and Databases.
 	Definition
 	// Truncate empties Tables.
 	Truncate
 	// Write changes rows of Tables without row events. Tables is empty when the text does not
-	// tell. It can name a view, and it leaves out whatever triggers and functions write.
+	// tell. [Catalog.Writes] sees through views, triggers and functions.
 	Write
 )
 
@@ -73,8 +78,11 @@ type Statement struct {
 	// WritesRows marks a CREATE TABLE ... SELECT whose rows are not in the binlog.
 	WritesRows bool
 
-	action       action
-	droppedViews []schemas.TableID
+	action action
+	// uses holds what a statement that writes rows reads and calls.
+	uses schemas.Program
+	// callsOnly marks the SELECT or DO that stands for the call of a function.
+	callsOnly bool
 	// problem says why the statement cannot be followed.
 	problem error
 	// garbledNames is set when a name could not be decoded, so that it may be any non-ASCII name.
@@ -87,7 +95,10 @@ type Statement struct {
 	wording string
 }
 
-// action is what a Definition does to a catalog. Its error makes the statement's tables unknown.
+// Defines reports whether the statement may change a catalog.
+func (s *Statement) Defines() bool { return s.Kind == Definition || s.action != nil }
+
+// action is what a statement does to a catalog. Its error makes the statement's tables unknown.
 type action interface {
 	apply(*edit) error
 }
@@ -97,15 +108,19 @@ type action interface {
 func Parse(q Query) *Statement {
 	p := newParser(q)
 	s := p.statement
-	first := p.token
+	p.statementSettings()
+	first, start := p.token, *p
 	p.dispatch()
+	if s.Kind == Write || s.WritesRows {
+		start.survey(&s.uses, false)
+	}
 	if s.Kind == Definition && !p.atEnd() {
 		p.unexpected()
 	}
 	s.problem = cmp.Or(p.charsetProblem, p.err)
 	switch {
 	case s.Kind == Write && (p.err != nil || s.garbledNames):
-		s.Tables = nil
+		s.Tables, s.callsOnly = nil, false
 	case s.Kind == Definition:
 		s.text = p.wholeText()
 		s.wording = p.wording(first.start, len(p.source))
@@ -114,6 +129,19 @@ func Parse(q Query) *Statement {
 	}
 	s.Tables = distinct(s.Tables)
 	return s
+}
+
+// statementSettings passes MariaDB's SET STATEMENT ... FOR. If that sets sql_mode, the event has
+// the new mode, but the text was read under the session's, which was most likely a plain one.
+func (p *parser) statementSettings() {
+	for p.accept("SET", "STATEMENT") {
+		for !p.atEnd() && !p.accept("FOR") {
+			if p.at("SQL_MODE") {
+				p.mode, p.modeUntold = 0, true
+			}
+			p.skip()
+		}
+	}
 }
 
 func (p *parser) dispatch() {
@@ -135,7 +163,11 @@ func (p *parser) dispatch() {
 		p.statement.Kind = Truncate
 		p.accept("TABLE")
 		p.subject()
-	case "GRANT", "REVOKE", "SET", "FLUSH", "ANALYZE", "OPTIMIZE", "REPAIR", "INSTALL", "UNINSTALL":
+	case "ANALYZE":
+		p.analyze()
+	case "OPTIMIZE":
+		p.optimize()
+	case "GRANT", "REVOKE", "SET", "FLUSH", "REPAIR", "INSTALL", "UNINSTALL", "RELEASE":
 	default:
 		p.write(verb)
 	}
@@ -143,24 +175,35 @@ func (p *parser) dispatch() {
 
 func (p *parser) create() {
 	start := p.token.start
+	replaces := p.accept("OR", "REPLACE")
 	switch {
 	case p.accept("TABLE"):
-		p.createTable()
+		p.createTable(replaces)
+	case p.accept("SEQUENCE"):
+		p.createSequence()
 	case p.acceptAny("DATABASE", "SCHEMA"):
-		p.createDatabase()
+		p.createDatabase(replaces)
 	case p.accept("UNIQUE", "INDEX"):
-		p.createIndex(true, start)
-	case p.accept("INDEX"), p.accept("FULLTEXT", "INDEX"), p.accept("SPATIAL", "INDEX"):
-		p.createIndex(false, start)
+		p.createIndex(indexSpec{Index: schemas.Index{Unique: true}, replaces: replaces}, start)
+	case p.accept("INDEX"), p.accept("FULLTEXT", "INDEX"), p.accept("SPATIAL", "INDEX"), p.accept("VECTOR", "INDEX"):
+		p.createIndex(indexSpec{replaces: replaces}, start)
+	default:
+		p.createProgram(false)
 	}
 }
 
 func (p *parser) alter() {
+	ignore := false
+	for p.at("ONLINE", "IGNORE") {
+		ignore = p.advance().is("IGNORE") || ignore
+	}
 	switch {
 	case p.accept("TABLE"):
-		p.alterTable()
+		p.alterTable(ignore)
 	case p.acceptAny("DATABASE", "SCHEMA"):
 		p.alterDatabase()
+	default:
+		p.createProgram(true)
 	}
 }
 
@@ -168,13 +211,14 @@ func (p *parser) drop() {
 	switch {
 	case p.acceptAny("TABLE", "TABLES"):
 		p.dropTables()
+	case p.accept("SEQUENCE"):
+		p.dropSequences()
 	case p.acceptAny("DATABASE", "SCHEMA"):
 		p.dropDatabase()
 	case p.accept("INDEX"):
 		p.dropIndex()
-	case p.accept("VIEW"):
-		p.accept("IF", "EXISTS")
-		p.list(func() { p.statement.droppedViews = append(p.statement.droppedViews, p.tableID()) })
+	default:
+		p.dropPrograms()
 	}
 }
 

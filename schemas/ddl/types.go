@@ -68,6 +68,9 @@ var dataTypes = func() map[string]dataType {
 		{schemas.DateTime, jdbcTimestamp}:       "DATETIME",
 		{schemas.Timestamp, jdbcZonedTimestamp}: "TIMESTAMP",
 		{schemas.Point, jdbcOther}:              "POINT",
+		{schemas.UUID, jdbcOther}:               "UUID",
+		{schemas.Inet4, jdbcOther}:              "INET4",
+		{schemas.Inet6, jdbcOther}:              "INET6",
 		{schemas.Vector, jdbcOther}:             "VECTOR",
 		{schemas.VarChar, jdbcNVarChar}: "NVARCHAR,NATIONAL VARCHAR,NATIONAL VARCHARACTER,NCHAR VARCHAR," +
 			"NCHAR VARCHARACTER,NCHAR VARYING,NATIONAL CHAR VARYING,NATIONAL CHARACTER VARYING",
@@ -104,7 +107,10 @@ func (p *parser) typeName() string {
 }
 
 func (p *parser) dataType(c *columnSpec) {
-	name := p.typeName()
+	name := p.dialectType()
+	if name == "" {
+		name = p.typeName()
+	}
 	meaning := dataTypes[name]
 	c.Type, c.Boolean = meaning.stored, meaning.jdbc == jdbcBoolean
 	c.Declared.Type, c.Declared.JDBCType = name, meaning.jdbc
@@ -112,6 +118,8 @@ func (p *parser) dataType(c *columnSpec) {
 	case name == "SERIAL":
 		c.Declared.Type, c.Unsigned = "BIGINT UNSIGNED", true
 		c.makeSerial()
+	case name == "JSON" && p.mariaDB:
+		c.Type, c.charsets.named = schemas.Text, utf8mb4
 	case name == "REAL" && p.mode&modeRealAsFloat != 0:
 		c.Type = schemas.Float
 	case meaning.jdbc == jdbcNChar, meaning.jdbc == jdbcNVarChar:
@@ -179,7 +187,7 @@ func (c *columnSpec) settleSize() {
 	}
 }
 
-func valueOr(n *int, absent int) int {
+func valueOr[T any](n *T, absent T) T {
 	if n == nil {
 		return absent
 	}
@@ -214,7 +222,7 @@ func (p *parser) textOptions(c *columnSpec) {
 			c.charsets.named = "ucs2"
 		case p.accept("BYTE"):
 			c.charsets.named = binary
-		case p.charsetOption(&c.charsets):
+		case p.charsetOption(&c.charsets), p.compression(c):
 		default:
 			if binaryCollation {
 				// Debezium lists the labels only of a type that is named plain ENUM or SET.

@@ -8,7 +8,7 @@ import (
 
 // unannounced matches the statements about no table for which Debezium publishes no record.
 // It looks at the very start of the text, so a leading comment gets a statement published.
-var unannounced = regexp.MustCompile(`(?i)^(GRANT|REVOKE|FLUSH RELAY LOGS|(?-i:FLUSH PRIVILEGES$)|` +
+var unannounced = regexp.MustCompile(`(?i)^(GRANT|REVOKE|DELETE\s|FLUSH RELAY LOGS|(?-i:FLUSH PRIVILEGES$)|` +
 	`(ANALYZE|OPTIMIZE|REPAIR)\s+((NO_WRITE_TO_BINLOG|LOCAL)\s+)?TABLE\s|` +
 	`(CREATE|ALTER|DROP)\s+(OR\s+REPLACE\s+)?(ALGORITHM\s*=\s*\S+\s+)?(DEFINER\s*=\s*\S+\s+)?(SQL\s+SECURITY\s+\S+\s+)?` +
 	`(USER\b|ROLE\b|TEMPORARY\s|(VIEW|FUNCTION|PROCEDURE|TRIGGER)\s))`)
@@ -24,7 +24,7 @@ func (p *parser) wholeText() string { return strings.TrimSpace(p.display(p.sourc
 // repeats that, so plain stands in for an opening that comments have made huge.
 func (p *parser) opening(plain string) string {
 	const longest = 1024
-	fromStart := lexer{source: p.source, mode: p.mode}
+	fromStart := p.over(p.source)
 	written := p.source[fromStart.next().start:p.token.start]
 	if len(written) > longest {
 		return plain
@@ -39,7 +39,8 @@ func (p *parser) wording(start, end int) string {
 	if start >= end {
 		return ""
 	}
-	tokens := lexer{source: p.source[start:end], mode: p.mode, versioned: true}
+	tokens := p.over(p.source[start:end])
+	tokens.versioned = true
 	var out strings.Builder
 	var previous token
 	for t := tokens.next(); t.kind != tokenEnd && !t.is(";"); {

@@ -6,8 +6,17 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// write finds the tables that a statement-format write changes. A verb that it does not know,
-// such as the SELECT that stands for a function's call, leaves them untold.
+// analyze reads ANALYZE, which on MariaDB also runs a write to report on it.
+func (p *parser) analyze() {
+	if p.accept("FORMAT") {
+		p.optionValue()
+	}
+	if p.at("INSERT", "REPLACE", "UPDATE", "DELETE") {
+		p.write(p.takeKeyword())
+	}
+}
+
+// write finds the tables that a statement-format write changes. A verb that it does not know leaves them untold.
 func (p *parser) write(verb string) {
 	p.statement.Kind = Write
 	if verb == "WITH" {
@@ -28,7 +37,13 @@ func (p *parser) write(verb string) {
 	case "UPDATE":
 		p.update()
 	case "DELETE":
+		if p.accept("HISTORY", "FROM") { // It removes no row that is current.
+			p.statement.Kind = Irrelevant
+			return
+		}
 		p.delete()
+	case "SELECT", "DO":
+		p.statement.callsOnly = true
 	}
 }
 
@@ -113,7 +128,7 @@ func (p *parser) alias(tableName string) string {
 	if p.accept("PARTITION") {
 		p.skip()
 	}
-	if p.accept("AS") || p.token.isName() && !p.at("SET", "WHERE", "ON", "USING", "USE", "IGNORE", "FORCE",
+	if p.accept("AS") || p.token.isName() && !p.at("SET", "WHERE", "ON", "USING", "FOR", "USE", "IGNORE", "FORCE",
 		"JOIN", "STRAIGHT_JOIN", "INNER", "CROSS", "LEFT", "RIGHT", "NATURAL") {
 		return p.name()
 	}

@@ -1,0 +1,99 @@
+package ddl
+
+import (
+	"math"
+	"math/big"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/binwire/binwire/schemas"
+)
+
+// bytePairs tells the characters of two bytes in a character set whose second bytes include
+// the backslash and the backtick. A nil one stands for all other character sets.
+type bytePairs struct{ leads, trails func(byte) bool }
+
+var (
+	sjisPairs = bytePairs{
+		leads:  func(b byte) bool { return 0x81 <= b && b <= 0x9F || 0xE0 <= b && b <= 0xFC },
+		trails: func(b byte) bool { return 0x40 <= b && b <= 0xFC && b != 0x7F },
+	}
+	gbkPairs = bytePairs{
+		leads:  func(b byte) bool { return 0x81 <= b && b <= 0xFE },
+		trails: func(b byte) bool { return 0x40 <= b && b <= 0xFE && b != 0x7F },
+	}
+	big5Pairs = bytePairs{
+		leads:  func(b byte) bool { return 0xA1 <= b && b <= 0xF9 },
+		trails: func(b byte) bool { return 0x40 <= b && b <= 0x7E || 0xA1 <= b && b <= 0xFE },
+	}
+)
+
+func pairsOf(charsetName string) *bytePairs {
+	switch charsetName {
+	case "sjis", "cp932":
+		return &sjisPairs
+	case "gbk", "gb18030": // The even bytes of a character of four are digits, which do no harm.
+		return &gbkPairs
+	case "big5":
+		return &big5Pairs
+	}
+	return nil
+}
+
+// size is 2 if s begins with a pair, and otherwise 1.
+func (p *bytePairs) size(s string) int {
+	if p != nil && len(s) > 1 && p.leads(s[0]) && p.trails(s[1]) {
+		return 2
+	}
+	return 1
+}
+
+// holdsRune reports whether a character set has a character beyond ASCII. An unnamed one has all.
+func holdsRune(charsetName string, r rune) bool {
+	switch charsetName {
+	case "", binary, utf8mb4, "utf16", "utf16le", "utf32", "gb18030":
+		return true
+	case utf8mb3, "ucs2":
+		return r <= math.MaxUint16
+	case "ascii":
+		return false
+	}
+	letters, known := repertoires.Load(charsetName)
+	if !known {
+		letters, _ = repertoires.LoadOrStore(charsetName, repertoire(charsetName))
+	}
+	set, _ := letters.(*big.Int)
+	return set.Bit(int(r)) == 1
+}
+
+// repertoires keeps the results of repertoire.
+var repertoires sync.Map
+
+// repertoire decodes every code of a character set, and returns its characters as a set of bits.
+func repertoire(charsetName string) *big.Int {
+	letters := new(big.Int)
+	decode, _ := schemas.TextDecoder(charsetName)
+	var text []byte
+	try := func(code ...byte) {
+		text = decode(text[:0], code)
+		if r, size := utf8.DecodeRune(text); size == len(text) && r != utf8.RuneError {
+			letters.SetBit(letters, int(r), 1)
+		}
+	}
+	const thirdPlane = 0x8F // opens the codes of three bytes in EUC-JP
+	longest := schemas.MaxCharBytes(charsetName)
+	for code := 0; decode != nil && code <= math.MaxUint16; code++ {
+		first, last := byte(code>>8), byte(code)
+		switch {
+		case first == 0:
+			try(last)
+		case first < utf8.RuneSelf || longest == 1:
+		case longest == 3:
+			try(thirdPlane, first, last)
+			fallthrough
+		default:
+			try(first, last)
+		}
+	}
+	return letters
+}
