@@ -22,10 +22,14 @@ func (s *storedColumn) check(c *schemas.Column) error {
 	if s.name != "" && !strings.EqualFold(s.name, c.Name) {
 		return mismatch("the name", s.name, c.Name)
 	}
+	return cmp.Or(s.checkType(c), s.checkCharset(c), s.checkSize(c), s.checkFlags(c), s.checkLabels(c))
+}
+
+func (s *storedColumn) checkType(c *schemas.Column) error {
 	if declared := storedTypes[s.typ].declared; !slices.Contains(declared, c.Type) {
 		return mismatch("the type", declared[0], c.Type)
 	}
-	return cmp.Or(s.checkCharset(c), s.checkSize(c), s.checkFlags(c), s.checkLabels(c))
+	return nil
 }
 
 func (s *storedColumn) checkCharset(c *schemas.Column) error {
@@ -36,16 +40,13 @@ func (s *storedColumn) checkCharset(c *schemas.Column) error {
 }
 
 func charsetOf(c *schemas.Column) string {
-	if c.Type == schemas.Binary || c.Type == schemas.VarBinary || c.Type == schemas.Blob || c.Type == schemas.Vector {
-		return "binary"
-	}
-	return c.Charset
+	return cmp.Or(c.Charset, binaryCharset)
 }
 
 func (s *storedColumn) checkSize(c *schemas.Column) error {
 	switch s.typ {
 	case typeChar, typeVarChar:
-		return same("the length in bytes", s.length, c.Length*schemas.MaxCharBytes(charsetOf(c)))
+		return same("the length in bytes", s.length, cmp.Or(identifierSizes[c.Type], c.Length*schemas.MaxCharBytes(charsetOf(c))))
 	case typeBit:
 		return same("the number of bits", s.length, c.Length)
 	case typeDecimal:
@@ -78,7 +79,7 @@ func (s *storedColumn) checkFlags(c *schemas.Column) error {
 	if s.nullable && !c.Nullable {
 		return mismatch("it", "nullable", "NOT NULL")
 	}
-	if s.isInteger() && s.unsigned != nil {
+	if s.isInteger() && s.unsigned != nil && !s.afterYear {
 		return same("UNSIGNED", *s.unsigned, c.Unsigned)
 	}
 	return nil
@@ -91,17 +92,39 @@ func (s *storedColumn) checkLabels(c *schemas.Column) error {
 	if err := same("the number of labels", len(s.labels), len(c.Labels)); err != nil {
 		return err
 	}
-	decode, supported := schemas.TextDecoder(c.Charset)
-	if !supported {
-		return nil
-	}
-	for i, label := range s.labels {
-		if decode != nil {
-			label = decode(nil, label)
-		}
-		if string(label) != c.Labels[i] {
+	for i, stored := range s.labels {
+		if label := labelText(stored, c.Charset); label != labelText([]byte(c.Labels[i]), binaryCharset) {
 			return mismatch(fmt.Sprintf("label %d", i+1), fmt.Sprintf("%q", label), fmt.Sprintf("%q", c.Labels[i]))
 		}
 	}
 	return nil
+}
+
+// labelText returns a label as UTF-8, which one in the binary character set is taken to be.
+func labelText(stored []byte, charset string) string {
+	if decode, _ := schemas.TextDecoder(charset); decode != nil {
+		return string(decode(nil, stored))
+	}
+	return string(appendValidUTF8(nil, stored))
+}
+
+// serverColumns starts the names of the columns that a server adds after a table's own: MariaDB's
+// for a unique key on long values, and that of ApsaraDB RDS for a table with no key.
+var serverColumns = []string{"DB_ROW_HASH_", "__#alibaba_rds_row_id#__"}
+
+func (s *storedColumn) isServers() bool {
+	return s.typ == typeLongLong && slices.ContainsFunc(serverColumns, func(start string) bool { return strings.HasPrefix(s.name, start) })
+}
+
+// checkCount lets the binlog have more columns than t only if their names show them to be the server's.
+func checkCount(stored []storedColumn, t *schemas.Table) error {
+	extra := stored[min(len(t.Columns), len(stored)):]
+	if len(stored) >= len(t.Columns) && !slices.ContainsFunc(extra, func(s storedColumn) bool { return !s.isServers() }) {
+		return nil
+	}
+	err := mismatch("the number of columns", len(stored), len(t.Columns))
+	if len(extra) == 1 && extra[0].typ == typeLongLong && extra[0].name == "" && len(t.Key) == 0 {
+		err = fmt.Errorf("%w; if the server adds a hidden row id to tables with no key, give this one a primary key or set binlog_row_metadata=FULL", err)
+	}
+	return fmt.Errorf("table %s: %w", t.ID, err)
 }

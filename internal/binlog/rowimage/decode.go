@@ -33,8 +33,8 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 	// The everyday formats are decoded in this loop, to spare them a call per column.
 	for i := range columns {
 		c, slot := &columns[i], &slots[i]
-		if images[uint(i)/8]>>(uint(i)%8)&1 != 0 {
-			if !c.nullable {
+		if isSet(images, i) {
+			if !c.nullable && c.format != formatSkipped {
 				return nil, columnError(d.table, i, errImpossible)
 			}
 			slot.Kind = schemas.KindNull
@@ -99,12 +99,13 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 				slot.Kind, err = schemas.KindNull, d.unknownLabel(i, last)
 			}
 		case formatUTF8:
-			slot.Kind, slot.Bytes = schemas.KindText, images[start:at:at]
-			if !isASCII(slot.Bytes) && !utf8.Valid(slot.Bytes) {
-				keep(slot, schemas.KindText, scratch, appendValidUTF8(*scratch, slot.Bytes))
-			}
+			keepUTF8(slot, scratch, images[start:at:at])
 		case formatBytes:
 			slot.Kind, slot.Bytes = schemas.KindBytes, images[start:at:at]
+		case formatOldTemporal:
+			slot.Kind, slot.Bits, ok = c.old.read(w)
+		case formatCompressed:
+			ok = c.decompress(images[start:at], slot, scratch)
 		default:
 			ok = c.convert(images[start:at], slot, scratch)
 		}
@@ -143,6 +144,10 @@ func (c *column) convert(stored []byte, slot *schemas.Value, scratch *[]byte) bo
 		grown = append(append(grown, stored...), make([]byte, int(c.maxBytes)-len(stored))...)
 	case formatJSON:
 		grown, ok = appendJSON(grown, stored)
+	case formatUUID:
+		grown = appendUUID(grown, stored)
+	case formatInet:
+		grown = appendInet(grown, stored, int(c.maxBytes))
 	default:
 		grown = c.transcode(grown, stored)
 	}
@@ -150,6 +155,14 @@ func (c *column) convert(stored []byte, slot *schemas.Value, scratch *[]byte) bo
 		keep(slot, kind, scratch, grown)
 	}
 	return ok
+}
+
+// keepUTF8 puts text into slot, or a mended copy if it is not valid.
+func keepUTF8(slot *schemas.Value, scratch *[]byte, text []byte) {
+	slot.Kind, slot.Bytes = schemas.KindText, text
+	if !isASCII(text) && !utf8.Valid(text) {
+		keep(slot, schemas.KindText, scratch, appendValidUTF8(*scratch, text))
+	}
 }
 
 // keep puts into slot what grown has beyond *scratch, and makes grown the scratch.

@@ -1,18 +1,21 @@
 package rowimage
 
 import (
-	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/binwire/binwire/schemas"
 )
 
 // Decoder reads the rows of one version of one table.
 type Decoder struct {
-	table      *schemas.Table
-	columns    []column
-	strides    []stride
-	bitmapSize int
+	table *schemas.Table
+	// logged are the binlog's columns: those of the table, and any that the server has added.
+	logged, columns []column
+	strides         []stride
+	bitmapSize      int
+	rowEnd          int // the place of table.RowEnd, or -1
 }
 
 // column is the plan for decoding one column.
@@ -22,8 +25,14 @@ type column struct {
 	prefixed bool
 	nullable bool
 	maxBytes uint32 // of a prefixed value
+	json     bool
+
+	// A compressed value is read in the format inflated.
+	inflated    format
+	maxInflated uint32
 
 	decimal   decimalLayout
+	old       oldTemporal
 	labels    [][]byte // an ENUM's start with the empty one of index 0
 	transcode func(dst, src []byte) []byte
 }
@@ -52,7 +61,13 @@ const (
 	formatBytes
 	formatPadded
 	formatJSON
+	formatOldTemporal
+	formatUUID
+	formatInet
+	formatCompressed
 )
+
+const binaryCharset = "binary"
 
 // formats gives each type's format, before its sign, precision or character set is considered.
 var formats = map[schemas.Type]format{
@@ -65,43 +80,87 @@ var formats = map[schemas.Type]format{
 	schemas.Enum: formatEnum, schemas.Set: formatSet, schemas.JSON: formatJSON,
 	schemas.Binary: formatPadded, schemas.VarBinary: formatBytes, schemas.Blob: formatBytes,
 	schemas.Point: formatBytes, schemas.Geometry: formatBytes, schemas.Vector: formatBytes,
+	schemas.UUID: formatUUID, schemas.Inet4: formatInet, schemas.Inet6: formatInet,
 }
 
 // NewDecoder checks that m describes t, and returns a decoder for the rows that follow m.
 // Columns whose entry in wanted is false are stepped over and left null; nil wants them all.
+// Whatever it says, t.RowEnd is decoded and the other hidden columns are not.
 func NewDecoder(m *TableMap, t *schemas.Table, wanted []bool) (*Decoder, error) {
-	if err := same("the number of columns", len(m.types), len(t.Columns)); err != nil {
-		return nil, fmt.Errorf("table %s: %w", t.ID, err)
-	}
 	if wanted != nil && len(wanted) != len(t.Columns) {
 		return nil, fmt.Errorf("table %s: the column filter covers %d of %d columns", t.ID, len(wanted), len(t.Columns))
 	}
-	stored, err := m.storedColumns(t)
+	described, err := m.describe(t)
+	if err == nil {
+		err = checkCount(described.columns, t)
+	}
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]column, len(stored))
-	for i := range stored {
-		s, c := &stored[i], &t.Columns[i]
-		columns[i] = column{size: s.size, prefixed: s.prefixed, nullable: s.nullable, maxBytes: s.maxBytes()}
-		err := s.check(c)
-		if err == nil && (wanted == nil || wanted[i]) {
-			if err = columns[i].plan(s, c); err != nil {
-				err = fmt.Errorf("%w; %s", err, t.HowToLeaveOut(c.Name))
-			}
-		}
-		if err != nil {
+	d := &Decoder{table: t, logged: make([]column, len(described.columns)), bitmapSize: bitmapSize(len(t.Columns)), rowEnd: -1}
+	for i := range d.logged {
+		if err := d.addColumn(i, &described.columns[i], wanted); err != nil {
 			return nil, columnError(t, i, err)
 		}
 	}
-	return &Decoder{table: t, columns: columns, strides: planStrides(columns), bitmapSize: bitmapSize(len(columns))}, nil
+	d.columns = d.logged[:len(t.Columns)]
+	d.strides = planStrides(d.columns)
+	return d, nil
+}
+
+// NewKeyDecoder is NewDecoder for the named columns alone, which it leaves as the server compares
+// them: text as KindBytes in its own character set, and an ENUM or SET as KindUint of its number.
+// A CHAR has no padding, and a BINARY has.
+func NewKeyDecoder(m *TableMap, t *schemas.Table, columns []string) (*Decoder, error) {
+	wanted := make([]bool, len(t.Columns))
+	for _, name := range columns {
+		i := slices.IndexFunc(t.Columns, func(c schemas.Column) bool { return c.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("table %s has no column %s", t.ID, name)
+		}
+		wanted[i] = true
+	}
+	d, err := NewDecoder(m, t, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for i := range d.columns {
+		d.columns[i].leaveAsStored()
+	}
+	return d, nil
+}
+
+func (d *Decoder) addColumn(i int, stored *storedColumn, wanted []bool) error {
+	c := &d.logged[i]
+	*c = column{size: stored.size, prefixed: stored.prefixed, nullable: stored.nullable, maxBytes: stored.maxBytes(), json: stored.typ == typeJSON}
+	if stored.compressed {
+		c.maxInflated, c.maxBytes = c.maxBytes, max(c.maxBytes, c.maxBytes+1)
+	}
+	if i >= len(d.table.Columns) {
+		return nil
+	}
+	defined := &d.table.Columns[i]
+	isRowEnd := d.table.RowEnd != "" && defined.Name == d.table.RowEnd
+	if isRowEnd {
+		d.rowEnd = i
+	}
+	if defined.Hidden && !isRowEnd {
+		return stored.checkType(defined)
+	}
+	if err := stored.check(defined); err != nil || wanted != nil && !wanted[i] && !isRowEnd {
+		return err
+	}
+	if err := c.plan(stored, defined); err != nil {
+		return fmt.Errorf("%w; %s", err, d.table.HowToLeaveOut(defined.Name))
+	}
+	if stored.compressed {
+		c.format, c.inflated = formatCompressed, c.format
+	}
+	return nil
 }
 
 // plan prepares to decode a wanted column.
 func (c *column) plan(stored *storedColumn, defined *schemas.Column) error {
-	if stored.typ == typeOldTime || stored.typ == typeOldDateTime || stored.typ == typeOldTimestamp {
-		return errors.New("the temporal format of MySQL before 5.6 is not supported (ALTER TABLE ... FORCE ends it for later rows)")
-	}
 	c.format = formats[defined.Type]
 	switch c.format {
 	case formatSigned:
@@ -113,8 +172,14 @@ func (c *column) plan(stored *storedColumn, defined *schemas.Column) error {
 		if stored.length > maxSmallDecimalDigits {
 			c.format = formatBigDecimal
 		}
-	case formatUTF8, formatEnum, formatSet:
+	case formatTime, formatDateTime, formatTimestamp:
+		if stored.isOldTemporal() {
+			c.format, c.old = formatOldTemporal, oldTemporal{stored.typ, uint8(stored.scale)}
+		}
+	case formatUTF8:
 		return c.planText(defined)
+	case formatEnum, formatSet:
+		c.planLabels(defined)
 	default:
 	}
 	return nil
@@ -123,19 +188,54 @@ func (c *column) plan(stored *storedColumn, defined *schemas.Column) error {
 func (c *column) planText(defined *schemas.Column) error {
 	transcode, supported := schemas.TextDecoder(defined.Charset)
 	if !supported {
-		return fmt.Errorf("the character set %s is not supported yet", defined.Charset)
+		return fmt.Errorf("binwire does not know the character set %s", defined.Charset)
 	}
 	if defined.Charset == "ascii" {
 		transcode = appendASCII
 	}
-	if c.format == formatUTF8 && transcode != nil {
+	if transcode != nil {
 		c.format, c.transcode = formatTranscoded, transcode
 	}
+	return nil
+}
+
+func (c *column) planLabels(defined *schemas.Column) {
 	if c.format == formatEnum {
 		c.labels = [][]byte{{}}
 	}
 	for _, label := range defined.Labels {
 		c.labels = append(c.labels, appendValidUTF8([]byte{}, []byte(label)))
 	}
-	return nil
+}
+
+func (c *column) leaveAsStored() {
+	for _, f := range []*format{&c.format, &c.inflated} {
+		switch *f {
+		case formatUTF8, formatTranscoded:
+			*f = formatBytes
+		case formatEnum, formatSet:
+			*f, c.labels = formatUnsigned, nil
+		default:
+		}
+	}
+}
+
+// Versioned reports whether the table is system-versioned, so that its binlog also has history rows.
+func (d *Decoder) Versioned() bool { return d.rowEnd >= 0 }
+
+// Current reports whether decoded slots hold a row that SELECT would return, and not one of history.
+func (d *Decoder) Current(slots []schemas.Value) bool {
+	// A current row ends at the last TIMESTAMP, which MariaDB 11.5 moved from 2038 to 2106.
+	const (
+		endOf2038 = (math.MaxInt32+1)*microsPerSecond - 1
+		endOf2106 = (math.MaxUint32+1)*microsPerSecond - 1
+	)
+	if !d.Versioned() {
+		return true
+	}
+	end := &slots[d.rowEnd]
+	if end.Kind == schemas.KindInstant {
+		return end.Bits == endOf2038 || end.Bits == endOf2106
+	}
+	return end.Kind == schemas.KindUint && end.Bits == math.MaxUint64 // a transaction's id
 }

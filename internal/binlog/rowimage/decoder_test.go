@@ -1,7 +1,9 @@
 package rowimage
 
 import (
+	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,13 +41,13 @@ func TestTableMapOutlivesItsEvent(t *testing.T) {
 }
 
 func TestUnknownTypeMattersOnlyInACapturedTable(t *testing.T) {
-	table, body := plain(schemas.Blob, "8c 02").table()
+	table, body := plain(schemas.Blob, "8b 02").table()
 	m, err := ParseTableMap(body)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, err = NewDecoder(m, table, []bool{false})
-	requireError(t, err, "table d.t, column c", "type 140", "table.exclude.list")
+	requireError(t, err, "table d.t, column c", "type 139", "table.exclude.list")
 }
 
 func TestDamagedTableMaps(t *testing.T) {
@@ -66,10 +68,13 @@ func TestDamagedTableMaps(t *testing.T) {
 }
 
 func TestMismatchIsToldFromARefusal(t *testing.T) {
-	for length, mismatched := range map[int]bool{4: false, 5: true} {
-		table, body := textual(schemas.VarChar, length, "gbk", "0f 0800").table()
+	for charset, mismatched := range map[string]bool{"klingon": false, "gbk": true} {
+		table, body := textual(schemas.Text, 0, charset, "fc 02").table()
+		if mismatched {
+			body = append(body, unhex("0301 08")...)
+		}
 		if _, err := decoderOf(table, body, nil); err == nil || errors.Is(err, ErrMismatch) != mismatched {
-			t.Errorf("VARCHAR(%d): error %v", length, err)
+			t.Errorf("%s: error %v", charset, err)
 		}
 	}
 }
@@ -85,20 +90,52 @@ func TestSignednessWithAndWithoutABitForYear(t *testing.T) {
 	}
 }
 
-func TestOldTemporalFormatsAreRefusedUnlessExcluded(t *testing.T) {
-	for value, old := range map[string]shape{
-		"010203":           plain(schemas.Time, "0b"),
-		"01020304":         plain(schemas.Timestamp, "07"),
-		"0102030405060708": plain(schemas.DateTime, "0c"),
-	} {
-		table, body := old.table()
-		_, err := decoderOf(table, body, nil)
-		requireError(t, err, "table d.t, column c", "before 5.6", "ALTER TABLE")
+// A managed service may add a BIGINT to the rows of a table that has no key.
+func TestHiddenRowID(t *testing.T) {
+	table, _ := plain(schemas.TinyInt, "01").table()
+	tableMap := unhex("010000000000 0100 016400 017400 02 0108 00 00")
+	named := func(name string) []byte {
+		return append(append(slices.Clone(tableMap), fieldNames, byte(3+len(name)), 1, 'c', byte(len(name))), name...)
+	}
+	_, err := decoderOf(table, tableMap, nil)
+	requireError(t, err, "table d.t", "columns is 2", "hidden row id", "binlog_row_metadata=FULL")
+	_, err = decoderOf(table, named("added"), nil)
+	requireError(t, err, "table d.t", "columns is 2")
 
-		slots := []schemas.Value{text("stale")}
-		rest, err := old.decoder(t, false).Decode(image(value), slots, new([]byte))
-		if err != nil || len(rest) > 0 || slots[0].Kind != schemas.KindNull {
-			t.Errorf("%s: slot %v, rest %x, error %v", old.Type, slots[0], rest, err)
+	d, err := decoderOf(table, named("__#alibaba_rds_row_id#__"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	images, rows, err := d.Images(unhex("010000000000 0100 0200 02 ff 00 07 0100000000000000 00 08 0200000000000000"), true, false)
+	if err != nil || rows != 2 || !bytes.Equal(images, unhex("0007 0008")) {
+		t.Errorf("%d rows in %x, error %v", rows, images, err)
+	}
+}
+
+func TestCurrentRowsEndAtTheMaximum(t *testing.T) {
+	stamp, transaction := sized(schemas.Timestamp, 0, 6, "11 06"), shape{schemas.Column{Type: schemas.BigInt, Unsigned: true}, "08"}
+	for _, c := range []struct {
+		shape
+		end     string
+		current bool
+	}{
+		{stamp, "7fffffff 0f423f", true},
+		{stamp, "ffffffff 0f423f", true},
+		{stamp, "7fffffff 0f423e", false},
+		{stamp, "80000000 000000", false},
+		{transaction, "ffffffffffffffff", true},
+		{transaction, "0500000000000000", false},
+	} {
+		c.Hidden = true
+		table, body := c.table()
+		table.RowEnd = "c"
+		d, err := decoderOf(table, body, []bool{false})
+		if err != nil {
+			t.Fatal(err)
+		}
+		slots := make([]schemas.Value, 1)
+		if _, err := d.Decode(image(c.end), slots, new([]byte)); err != nil || !d.Versioned() || d.Current(slots) != c.current {
+			t.Errorf("%s: current is %v, error %v", c.end, d.Current(slots), err)
 		}
 	}
 }
@@ -118,7 +155,8 @@ func TestImages(t *testing.T) {
 		{"extra data shorter than its length", "0100 01 ff 0001", true, false, 0, "ends too early"},
 		{"no bitmap", "0200 01", true, false, 0, "ends too early"},
 		{"other table", "0200 02 ff 0001", true, false, 0, "has 2 columns"},
-		{"partial after image", "0200 01 ff fe 0001", true, true, 0, "binlog_row_image=FULL"},
+		{"partial before image", "0200 01 fe ff 0001", true, true, 0, "binlog_row_image=FULL"},
+		{"after image of no changes", "0200 01 ff fe 0001 0002", true, true, 2, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			images, rows, err := letters.decoder(t).Images(unhex("010000000000 0100"+c.afterFlags), c.version2, c.update)

@@ -1,23 +1,44 @@
 package rowimage
 
-import (
-	"errors"
-	"fmt"
-)
+import "fmt"
 
-var errPartialImage = errors.New("a row image lacks some columns; set binlog_row_image=FULL on the server and in every session that writes the table")
-
-// Images returns the images in the body of a rows event, once it has found them complete, and the
+// Images returns the images in the body of a rows event, once it has found them sound, and the
 // number of rows that they make. An update has two images per row: before, then after.
 // Version 2 events are those that MySQL has written since 5.6.
+//
+// The images are a part of body, unless the server left columns out. Then they are a completed
+// copy, or the error wraps ErrPartialImage.
 func (d *Decoder) Images(body []byte, version2, update bool) (images []byte, rows int, err error) {
-	perRow := 1
-	if update {
-		perRow = 2
+	return d.images(body, rowsForm{version2: version2, update: update})
+}
+
+// EditedImages is Images for MySQL's partial update event, which has edits in place of JSON documents.
+func (d *Decoder) EditedImages(body []byte) (images []byte, rows int, err error) {
+	return d.images(body, rowsForm{version2: true, update: true, edited: true})
+}
+
+// rowsForm says how an event lays out its rows.
+type rowsForm struct {
+	version2, update, edited bool
+	// present has a bitmap of the columns in each of a row's images.
+	present [2][]byte
+}
+
+func (f *rowsForm) imagesPerRow() int {
+	if f.update {
+		return 2
 	}
-	images, err = d.skipHeader(body, version2, perRow)
-	if err == nil {
-		rows, err = d.countRows(images, perRow)
+	return 1
+}
+
+func (d *Decoder) images(body []byte, form rowsForm) (images []byte, rows int, err error) {
+	images, whole, err := d.readHeader(body, &form)
+	switch {
+	case err != nil:
+	case whole:
+		rows, err = d.countRows(images, form.imagesPerRow())
+	default:
+		images, rows, err = d.complete(images, &form)
 	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("table %s: %w", d.table.ID, err)
@@ -25,25 +46,24 @@ func (d *Decoder) Images(body []byte, version2, update bool) (images []byte, row
 	return images, rows, nil
 }
 
-func (d *Decoder) skipHeader(body []byte, version2 bool, imagesPerRow int) ([]byte, error) {
+// readHeader fills form.present, and reports whether Decode can read the images as they are.
+func (d *Decoder) readHeader(body []byte, form *rowsForm) (images []byte, whole bool, err error) {
 	r := reader{rest: body}
 	r.take(tableIDSize + flagsSize)
-	if version2 {
+	if form.version2 {
 		r.take(r.fixed(2) - 2) // the extra data's length counts itself
 	}
-	if columns := r.packed(); columns != uint64(len(d.columns)) && !r.failed {
-		return nil, fmt.Errorf("the event is damaged: it has %d columns, and its table map %d", columns, len(d.columns))
+	if columns := r.packed(); columns != uint64(len(d.logged)) && !r.failed {
+		return nil, false, fmt.Errorf("the event is damaged: it has %d columns, and its table map %d", columns, len(d.logged))
 	}
-	for range imagesPerRow {
-		present := r.take(uint64(d.bitmapSize))
-		if r.failed {
-			return nil, errCutShort
+	whole = !form.edited && len(d.logged) == len(d.columns)
+	for i := range form.imagesPerRow() {
+		if form.present[i] = r.take(uint64(bitmapSize(len(d.logged)))); r.failed {
+			return nil, false, errCutShort
 		}
-		if !allSet(present, len(d.columns)) {
-			return nil, errPartialImage
-		}
+		whole = whole && allSet(form.present[i], len(d.logged))
 	}
-	return r.rest, nil
+	return r.rest, whole, nil
 }
 
 // allSet reports whether a bitmap's first n bits are set. Its spare bits may hold anything.

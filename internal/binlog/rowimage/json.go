@@ -18,6 +18,8 @@ const (
 	jsonDouble
 	jsonString
 	jsonOpaque = 15
+	// jsonEdited is our own, for a whole column: a document's size in 4 bytes, the document, and edits to it.
+	jsonEdited = 0xFF
 )
 
 const (
@@ -38,6 +40,9 @@ func appendJSON(dst, document []byte) ([]byte, bool) {
 	if len(document) == 0 {
 		// This is what a NOT NULL column holds if it was never set, and SELECT shows it as null.
 		return append(dst, "null"...), true
+	}
+	if document[0] == jsonEdited {
+		return appendEditedJSON(dst, document[1:])
 	}
 	p := jsonPrinter{text: dst, unread: len(document)}
 	ok := p.value(document[0], document[1:], 0)
@@ -89,57 +94,92 @@ func (p *jsonPrinter) value(typ byte, data []byte, depth int) bool {
 	return false
 }
 
-// container prints an object or array. It starts with its number of members and its size. An object
+// jsonContainer is an object or array. It starts with its number of members and its size. An object
 // then has an offset and a length for each key. Each value has a type and either an offset or, if
 // that is room enough, the value itself. All but key lengths are 2 bytes wide, or 4 in a large one.
-func (p *jsonPrinter) container(typ byte, data []byte, depth int) bool {
-	width, brackets, keySize := uint8(2), "[]", uint64(0)
+type jsonContainer struct {
+	data, keys, values []byte
+	members            int
+	width              uint8
+	isObject           bool
+}
+
+func (c *jsonContainer) brackets() string {
+	if c.isObject {
+		return "{}"
+	}
+	return "[]"
+}
+
+// keyAt says where in data a member's key is.
+func (c *jsonContainer) keyAt(i int) (offset, size uint64) {
+	w := word(c.keys[i*int(c.width+keyLengthSize):])
+	return littleEndian(w, c.width), littleEndian(w>>(8*c.width), keyLengthSize)
+}
+
+// valueAt returns a member's type, and its offset in data or the value itself.
+func (c *jsonContainer) valueAt(i int) (typ byte, field uint64) {
+	w := word(c.values[i*int(1+c.width):])
+	return byte(w), littleEndian(w>>8, c.width)
+}
+
+// open reads the head of the container that data starts with.
+func (p *jsonPrinter) open(c *jsonContainer, typ byte, data []byte) bool {
+	c.width, c.isObject = 2, typ <= jsonLargeObject
 	if typ == jsonLargeObject || typ == jsonLargeArray {
-		width = 4
+		c.width = 4
 	}
-	if typ <= jsonLargeObject {
-		brackets, keySize = "{}", uint64(width+keyLengthSize)
-	}
-	header, ok := p.read(data, 0, 2*uint64(width))
+	header, ok := p.read(data, 0, 2*uint64(c.width))
 	if !ok {
 		return false
 	}
-	members, size := littleEndian(word(data), width), littleEndian(word(data[width:]), width)
+	members, size := littleEndian(word(data), c.width), littleEndian(word(data[c.width:]), c.width)
 	if size > uint64(len(data)) {
 		return false
 	}
-	data = data[:size]
-	valueSize := 1 + uint64(width)
-	entries, ok := p.read(data, uint64(len(header)), members*(keySize+valueSize))
-	if !ok {
+	var keysSize uint64
+	if c.isObject {
+		keysSize = members * uint64(c.width+keyLengthSize)
+	}
+	c.data, c.members = data[:size], int(members)
+	if _, ok := p.read(c.data, uint64(len(header)), keysSize+members*uint64(1+c.width)); !ok {
 		return false
 	}
-	p.text = append(p.text, brackets[0])
-	for i := range members {
-		if i > 0 {
-			p.text = append(p.text, ',')
-		}
-		if keySize > 0 && !p.key(data, entries[i*keySize:], width) {
-			return false
-		}
-		if !p.member(data, entries[members*keySize+i*valueSize:], width, depth) {
-			return false
-		}
-	}
-	p.text = append(p.text, brackets[1])
+	c.keys = c.data[len(header):]
+	c.values = c.keys[keysSize:]
 	return true
 }
 
-func (p *jsonPrinter) key(container, entry []byte, width uint8) bool {
-	key, ok := p.read(container, littleEndian(word(entry), width), littleEndian(word(entry[width:]), keyLengthSize))
-	p.text = append(appendJSONString(p.text, key), ':')
-	return ok
+func (p *jsonPrinter) container(typ byte, data []byte, depth int) bool {
+	var c jsonContainer
+	if !p.open(&c, typ, data) {
+		return false
+	}
+	p.text = append(p.text, c.brackets()[0])
+	for i := range c.members {
+		if i > 0 {
+			p.text = append(p.text, ',')
+		}
+		if !p.member(&c, i, depth) {
+			return false
+		}
+	}
+	p.text = append(p.text, c.brackets()[1])
+	return true
 }
 
-func (p *jsonPrinter) member(container, entry []byte, width uint8, depth int) bool {
-	typ, field := entry[0], littleEndian(word(entry[1:]), width)
-	if isFixedScalar(typ) && jsonScalarSizes[typ] <= width {
+func (p *jsonPrinter) member(c *jsonContainer, i, depth int) bool {
+	if c.isObject {
+		offset, size := c.keyAt(i)
+		key, ok := p.read(c.data, offset, size)
+		if !ok {
+			return false
+		}
+		p.text = append(appendJSONString(p.text, key), ':')
+	}
+	typ, field := c.valueAt(i)
+	if isFixedScalar(typ) && jsonScalarSizes[typ] <= c.width {
 		return p.scalar(typ, field)
 	}
-	return field < uint64(len(container)) && p.value(typ, container[field:], depth)
+	return field < uint64(len(c.data)) && p.value(typ, c.data[field:], depth)
 }

@@ -3,6 +3,7 @@ package rowimage
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -51,17 +52,36 @@ func appendJSONDouble(dst []byte, v float64) []byte {
 
 func appendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
-	appendPlain, copied := appendValidUTF8, 0
-	if utf8.Valid(text) {
-		appendPlain = func(dst, text []byte) []byte { return append(dst, text...) }
+	for {
+		plain, ascii := plainPrefix(text)
+		if ascii || utf8.Valid(text[:plain]) {
+			dst = append(dst, text[:plain]...)
+		} else {
+			dst = appendValidUTF8(dst, text[:plain])
+		}
+		if plain == len(text) {
+			return append(dst, '"')
+		}
+		dst, text = appendJSONEscape(dst, text[plain]), text[plain+1:]
 	}
-	for i, b := range text {
-		if b < ' ' || b == '"' || b == '\\' {
-			dst = appendJSONEscape(appendPlain(dst, text[copied:i]), b)
-			copied = i + 1
+}
+
+// plainPrefix counts the bytes before the first that needs an escape, and tells if they are surely ASCII.
+func plainPrefix(text []byte) (n int, ascii bool) {
+	const ones = highBits >> 7
+	var all uint64
+	for ; n+8 <= len(text); n += 8 {
+		w := binary.LittleEndian.Uint64(text[n:])
+		all |= w
+		// A subtraction borrows from the high bit of a byte that is below a space, or that XOR made 0.
+		if found := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highBits; found != 0 {
+			return n + bits.TrailingZeros64(found)/8, all&highBits == 0
 		}
 	}
-	return append(appendPlain(dst, text[copied:]), '"')
+	for ; n < len(text) && text[n] >= ' ' && text[n] != '"' && text[n] != '\\'; n++ {
+		all |= uint64(text[n])
+	}
+	return n, all&highBits == 0
 }
 
 var shortEscapes = [...]byte{'\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '"': '"', '\\': '\\'}

@@ -7,8 +7,8 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// The fields of a table map's optional metadata that are checked. The first three are always
-// written by MySQL 8, and the others under binlog_row_metadata=FULL.
+// The fields of a table map's optional metadata that are read. Signs, the character sets of strings
+// and spatial types come with binlog_row_metadata=MINIMAL, and the others with FULL.
 const (
 	fieldSignedness          = 1
 	fieldDefaultCharset      = 2
@@ -16,39 +16,52 @@ const (
 	fieldNames               = 4
 	fieldSetLabels           = 5
 	fieldEnumLabels          = 6
+	fieldSpatialTypes        = 7
+	fieldKey                 = 8
+	fieldKeyWithPrefixes     = 9
 	fieldLabelDefaultCharset = 10
 	fieldLabelColumnCharsets = 11
+	fieldVisibility          = 12 // since MySQL 8.0.23
 )
 
 // A field has entries only for the columns of certain types.
 var (
-	signedTypes  = []storedType{typeTiny, typeShort, typeInt24, typeLong, typeLongLong, typeYear, typeFloat, typeDouble, typeDecimal}
-	stringTypes  = []storedType{typeChar, typeVarChar, typeBlob, typeVector}
-	labeledTypes = []storedType{typeEnum, typeSet}
+	signedTypes = []storedType{typeTiny, typeShort, typeInt24, typeLong, typeLongLong, typeYear, typeFloat, typeDouble, typeDecimal}
+	stringTypes = []storedType{typeChar, typeVarChar, typeBlob, typeVector}
+	// MariaDB counts spatial types as binary strings.
+	mariaDBStringTypes = []storedType{typeChar, typeVarChar, typeBlob, typeGeometry}
+	labeledTypes       = []storedType{typeEnum, typeSet}
 )
 
-// readOptional adds the optional metadata to columns, and reports whether it fits them.
-func readOptional(optional []byte, columns []storedColumn) bool {
+// readOptional adds the optional metadata to the columns, and reports whether it fits them.
+func (d *description) readOptional(optional []byte, mariaDB bool) bool {
+	strings := ofTypes(d.columns, stringTypes...)
+	if mariaDB {
+		strings = ofTypes(d.columns, mariaDBStringTypes...)
+	}
+	var seen [256]bool
 	fields := reader{rest: optional}
 	for len(fields.rest) > 0 {
 		kind := fields.fixed(1)
 		field := reader{rest: fields.counted()}
-		readField(kind, &field, columns)
-		if field.failed || len(field.rest) > 0 {
+		d.readField(kind, &field, strings)
+		if field.failed || len(field.rest) > 0 || seen[kind] {
 			return false
 		}
+		seen[kind] = true
 	}
 	return !fields.failed
 }
 
-func readField(kind uint64, r *reader, columns []storedColumn) {
+func (d *description) readField(kind uint64, r *reader, strings []*storedColumn) {
+	columns := d.columns
 	switch kind {
 	case fieldSignedness:
 		readSignedness(r, ofTypes(columns, signedTypes...))
 	case fieldDefaultCharset:
-		readDefaultCharset(r, ofTypes(columns, stringTypes...))
+		readDefaultCharset(r, strings)
 	case fieldColumnCharsets:
-		readColumnCharsets(r, ofTypes(columns, stringTypes...))
+		readColumnCharsets(r, strings)
 	case fieldLabelDefaultCharset:
 		readDefaultCharset(r, ofTypes(columns, labeledTypes...))
 	case fieldLabelColumnCharsets:
@@ -61,8 +74,31 @@ func readField(kind uint64, r *reader, columns []storedColumn) {
 		for i := range columns {
 			columns[i].name = string(r.counted())
 		}
+	case fieldSpatialTypes:
+		const point = 1
+		for _, c := range ofTypes(columns, typeGeometry) {
+			c.point = r.packed() == point
+		}
+	case fieldKey, fieldKeyWithPrefixes:
+		d.readKey(r, kind == fieldKeyWithPrefixes)
+	case fieldVisibility:
+		d.signsYears, r.rest = true, nil
 	default:
 		r.rest = nil
+	}
+}
+
+func (d *description) readKey(r *reader, withPrefixes bool) {
+	for len(r.rest) > 0 {
+		place := r.packed()
+		if withPrefixes {
+			r.packed()
+		}
+		if place >= uint64(len(d.columns)) || len(d.key) == len(d.columns) {
+			r.failed = true
+			return
+		}
+		d.key = append(d.key, int(place))
 	}
 }
 
@@ -77,18 +113,24 @@ func ofTypes(columns []storedColumn, types ...storedType) []*storedColumn {
 }
 
 // readSignedness reads a bitmap that, unlike the binlog's others, starts at each byte's top bit.
-// Some releases of MySQL 8.0 give a YEAR a bit and others do not, so the bits from there on are ignored.
+// Early releases of MySQL 8.0 give a YEAR no bit. The others give it one that is set.
 func readSignedness(r *reader, columns []*storedColumn) {
 	var flags uint64
+	afterYear := false
 	for i, c := range columns {
-		if c.typ == typeYear {
+		afterYear = afterYear || c.typ == typeYear
+		if i%8 == 0 {
+			if afterYear && len(r.rest) == 0 {
+				return
+			}
+			flags = r.fixed(1)
+		}
+		unsigned := flags<<(i%8)&0x80 != 0
+		if c.typ == typeYear && !unsigned {
 			r.rest = nil
 			return
 		}
-		if i%8 == 0 {
-			flags = r.fixed(1)
-		}
-		c.unsigned = new(flags<<(i%8)&0x80 != 0)
+		c.unsigned, c.afterYear = &unsigned, afterYear
 	}
 }
 

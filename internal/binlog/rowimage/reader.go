@@ -74,4 +74,6 @@ func bigEndian(w uint64, size uint8) uint64 { return bits.ReverseBytes64(w) >> s
 
 func spareBits(size uint8) uint8 { return (64 - 8*size) & 63 }
 
+func isSet(bitmap []byte, i int) bool { return bitmap[uint(i)/8]>>(uint(i)%8)&1 != 0 }
+
 func bitmapSize(columns int) int { return (columns + 7) / 8 }

@@ -27,6 +27,8 @@ const (
 	typeTimestamp    storedType = 17
 	typeDateTime     storedType = 18
 	typeTime         storedType = 19
+	typeZipBlob      storedType = 140 // MariaDB's COMPRESSED
+	typeZipVarChar   storedType = 141
 	typeVector       storedType = 242
 	typeJSON         storedType = 245
 	typeDecimal      storedType = 246
@@ -61,7 +63,7 @@ var storedTypes = map[storedType]struct {
 	typeOldTime:      {[]schemas.Type{schemas.Time}, 3},
 	typeOldDateTime:  {[]schemas.Type{schemas.DateTime}, 8},
 	typeOldTimestamp: {[]schemas.Type{schemas.Timestamp}, 4},
-	typeChar:         {[]schemas.Type{schemas.Char, schemas.Binary}, 0},
+	typeChar:         {[]schemas.Type{schemas.Char, schemas.Binary, schemas.UUID, schemas.Inet4, schemas.Inet6}, 0},
 	typeVarChar:      {[]schemas.Type{schemas.VarChar, schemas.VarBinary}, 0},
 	typeBlob:         {[]schemas.Type{schemas.Text, schemas.Blob}, 0},
 	typeEnum:         {[]schemas.Type{schemas.Enum}, 0},
@@ -70,6 +72,8 @@ var storedTypes = map[storedType]struct {
 	typeGeometry:     {[]schemas.Type{schemas.Geometry, schemas.Point}, 0},
 	typeVector:       {[]schemas.Type{schemas.Vector}, 0},
 }
+
+var uncompressedTypes = map[storedType]storedType{typeZipBlob: typeBlob, typeZipVarChar: typeVarChar}
 
 // The server's own limits.
 const (
@@ -87,21 +91,30 @@ type storedColumn struct {
 	length   int
 	scale    int
 	nullable bool
+	// compressed values begin with a header, which length does not count.
+	compressed bool
 
 	// The rest is optional metadata, which is nil or empty when the map lacks it.
 	unsigned *bool
-	charset  string
-	name     string
-	labels   [][]byte
+	// afterYear marks a sign that is right only if the server gives YEAR columns one.
+	afterYear bool
+	charset   string
+	name      string
+	labels    [][]byte
+	point     bool
 }
 
 // readStoredColumn consumes one column's metadata.
 func readStoredColumn(typ storedType, metadata *reader) (storedColumn, error) {
+	plain, compressed := uncompressedTypes[typ]
+	if compressed {
+		typ = plain
+	}
 	traits, known := storedTypes[typ]
 	if !known {
 		return storedColumn{}, fmt.Errorf("the binlog stores it as type %d, which binwire cannot read; exclude the table with table.exclude.list", typ)
 	}
-	c := storedColumn{typ: typ, size: traits.size}
+	c := storedColumn{typ: typ, size: traits.size, compressed: compressed}
 	if !c.readMetadata(metadata) {
 		return c, fmt.Errorf("the table map is damaged: it gives an impossible size for a %s", traits.declared[0])
 	}
@@ -127,6 +140,10 @@ func (c *storedColumn) readMetadata(r *reader) (possible bool) {
 		return ok && c.length <= maxDecimalDigits
 	case typeVarChar:
 		c.setMaxBytes(int(r.fixed(2)))
+		if c.compressed {
+			c.length--
+		}
+		return c.length >= 0
 	case typeChar, typeEnum, typeSet:
 		return c.readCharMetadata(uint8(r.fixed(1)), uint8(r.fixed(1)))
 	case typeBlob, typeJSON, typeGeometry, typeVector:
@@ -157,12 +174,16 @@ func (c *storedColumn) setMaxBytes(n int) {
 	}
 }
 
-// maxBytes returns the greatest length of a prefixed value.
+// maxBytes returns the greatest length of a prefixed value, once it is inflated.
 func (c *storedColumn) maxBytes() uint32 {
 	if c.typ == typeChar || c.typ == typeVarChar {
 		return uint32(c.length)
 	}
-	return 1<<32 - 1
+	return uint32(littleEndian(1<<32-1, c.size))
+}
+
+func (c *storedColumn) isOldTemporal() bool {
+	return c.typ == typeOldTime || c.typ == typeOldDateTime || c.typ == typeOldTimestamp
 }
 
 func (c *storedColumn) isInteger() bool {

@@ -2,7 +2,6 @@ package rowimage
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/binwire/binwire/schemas"
@@ -11,6 +10,8 @@ import (
 const (
 	tableIDSize = 6
 	flagsSize   = 2
+	// maxColumns is four times the servers' own limit.
+	maxColumns = 16384
 )
 
 // TableID returns the number by which a table map, and the rows events after it, refer to a table.
@@ -25,6 +26,8 @@ func TableID(body []byte) (uint64, bool) {
 // which this package does not know is no obstacle in a table that is not captured.
 type TableMap struct {
 	Table schemas.TableID
+	// MariaDB says whose layout the optional metadata has. The caller sets it before any other use.
+	MariaDB bool
 
 	types    []byte // one per column
 	metadata []byte // up to two bytes per column, depending on its type
@@ -48,29 +51,44 @@ func ParseTableMap(body []byte) (*TableMap, error) {
 	if r.failed {
 		return nil, fmt.Errorf("read a table map: %w", errCutShort)
 	}
-	if len(m.types) == 0 {
-		return nil, errors.New("read a table map: the event is damaged: it has no columns")
+	if len(m.types) == 0 || len(m.types) > maxColumns {
+		return nil, fmt.Errorf("read a table map: the event is damaged: it has %d columns", len(m.types))
 	}
 	return &m, nil
 }
 
-// storedColumns returns what the map says of each column, given that they are those of t.
-func (m *TableMap) storedColumns(t *schemas.Table) ([]storedColumn, error) {
-	columns := make([]storedColumn, len(m.types))
+// description is all that a table map says of its table.
+type description struct {
+	columns []storedColumn
+	// key lists the primary key's columns by their places.
+	key []int
+	// signsYears says that the server is known to count YEAR among the types with a sign.
+	signsYears bool
+}
+
+// describe interprets the map. It takes from t the names for errors, and what a map cannot say.
+func (m *TableMap) describe(t *schemas.Table) (*description, error) {
+	d := &description{columns: make([]storedColumn, len(m.types)), signsYears: m.MariaDB}
 	metadata := reader{rest: m.metadata}
-	for i := range columns {
+	for i := range d.columns {
 		var err error
-		if columns[i], err = readStoredColumn(storedType(m.types[i]), &metadata); err != nil {
+		if d.columns[i], err = readStoredColumn(storedType(m.types[i]), &metadata); err != nil {
 			return nil, columnError(t, i, err)
 		}
-		columns[i].nullable = m.nullable[i/8]>>(i%8)&1 != 0
+		d.columns[i].nullable = isSet(m.nullable, i)
+		if d.columns[i].isOldTemporal() && m.MariaDB && i < len(t.Columns) {
+			d.columns[i].addOldFraction(t.Columns[i].Scale)
+		}
 	}
-	if metadata.failed || len(metadata.rest) > 0 || !readOptional(m.optional, columns) {
+	if metadata.failed || len(metadata.rest) > 0 || !d.readOptional(m.optional, m.MariaDB) {
 		return nil, fmt.Errorf("table %s: its table map is damaged: the metadata does not fit the columns", t.ID)
 	}
-	return columns, nil
+	return d, nil
 }
 
 func columnError(t *schemas.Table, column int, err error) error {
+	if column >= len(t.Columns) {
+		return fmt.Errorf("table %s, column number %d: %w", t.ID, column+1, err)
+	}
 	return fmt.Errorf("table %s, column %s: %w", t.ID, t.Columns[column].Name, err)
 }

@@ -6,11 +6,13 @@ import (
 	"unicode/utf8"
 )
 
-const replacement = string(utf8.RuneError)
+const (
+	replacement = string(utf8.RuneError)
+	highBits    = 0x8080808080808080
+)
 
 // isASCII is quicker than utf8.Valid on short text, because its last word overlaps the one before.
 func isASCII(text []byte) bool {
-	const highBits = 0x8080808080808080
 	if len(text) < 8 {
 		return shortWord(text)&highBits == 0
 	}
@@ -38,6 +40,9 @@ func appendValidUTF8(dst, text []byte) []byte {
 // appendASCII replaces the high bytes that older servers let into an ascii column. They are no
 // characters to MySQL, even where they happen to be valid UTF-8.
 func appendASCII(dst, text []byte) []byte {
+	if isASCII(text) {
+		return append(dst, text...)
+	}
 	copied := 0
 	for i, b := range text {
 		if b >= utf8.RuneSelf {
