@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -10,34 +12,51 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// readBack checks that the topic holds the stretch's rows, each once and in order, and
-// returns the time from the first to the last.
-func (h heat) readBack(topic string) (time.Duration, error) {
-	var (
-		count       int
-		first, last time.Time
-		fault       error
-		want        []byte
-	)
-	err := h.broker.Scan(stack.Uncommitted, func(r *kgo.Record) {
-		if count == 0 {
-			first = r.Timestamp
-		}
-		want = fmt.Appendf(want[:0], `"after":{"id":%d,`, h.stretch.firstID+count)
-		// The row follows the schema, if there is one.
-		if fault == nil && bytes.LastIndex(r.Value, want) < 0 {
-			fault = fmt.Errorf("record %d lacks %s: %s", count, want, r.Value)
-		}
-		count, last = count+1, r.Timestamp
-	}, topic)
-	switch {
-	case err != nil:
-		return 0, err
-	case fault != nil:
-		return 0, fault
-	case count != h.stretch.rows:
-		return 0, fmt.Errorf("%d records for %d rows", count, h.stretch.rows)
+// ledger checks records as they are read back.
+type ledger struct {
+	// ordered says that each partition has to have its ids in rising order, as the binlog has them.
+	ordered bool
+	seen    []bool
+	latest  map[partition]int
+
+	records     int
+	first, last time.Time
+	fault       error
+}
+
+type partition struct {
+	topic  string
+	number int32
+}
+
+func (l *ledger) add(r *kgo.Record) {
+	if l.records++; l.records == 1 || r.Timestamp.Before(l.first) {
+		l.first = r.Timestamp
+	}
+	if r.Timestamp.After(l.last) {
+		l.last = r.Timestamp
+	}
+	if r.Value == nil || l.fault != nil {
+		return
+	}
+	_, rest, _ := bytes.Cut(r.Value, []byte(`":{"id":`))
+	digits, _, _ := bytes.Cut(rest, []byte(","))
+	id, err := strconv.Atoi(string(digits))
+	place := partition{r.Topic, r.Partition}
+	if err != nil || id < 1 || id > len(l.seen) || l.seen[id-1] || l.ordered && id < l.latest[place] {
+		l.fault = fmt.Errorf("offset %d of %v is not one of the rows, or is repeated or out of order: %.2000s", r.Offset, place, r.Value)
+		return
+	}
+	l.seen[id-1], l.latest[place] = true, id
+}
+
+// readBack checks that the topics hold each of the stretch's rows once, and returns the time from the first to the last.
+func (h heat) readBack() (time.Duration, error) {
+	l := ledger{ordered: h.stretch.start != nil, seen: make([]bool, h.stretch.rows), latest: map[partition]int{}}
+	err := h.broker.Scan(stack.Uncommitted, l.add, h.topics.names...)
+	if err = cmp.Or(err, l.fault); err == nil && l.records != h.stretch.records() {
+		err = fmt.Errorf("%d records for %d rows", l.records, h.stretch.rows)
 	}
 	// Kafka's timestamps count milliseconds.
-	return max(last.Sub(first), time.Millisecond), nil
+	return max(l.last.Sub(l.first), time.Millisecond), err
 }

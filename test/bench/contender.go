@@ -2,7 +2,10 @@ package main
 
 import "github.com/binwire/binwire/test/stack"
 
-const ours = "binwire"
+const (
+	ours  = "binwire"
+	tuned = "debezium-tuned"
+)
 
 // contender is a worker and the settings of its connector.
 type contender struct {
@@ -15,7 +18,7 @@ type contender struct {
 var contenders = []contender{
 	{name: ours, start: stack.StartWorker},
 	{
-		name:  "debezium-tuned",
+		name:  tuned,
 		start: stack.StartConnect,
 		jvm:   []string{"-Xms2g", "-Xmx2g", "-XX:+UseParallelGC"},
 		settings: stack.Config{

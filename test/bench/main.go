@@ -1,9 +1,9 @@
 // Command bench measures binwire beside Debezium, on the same MySQL, broker and binlog.
 //
-// MySQL is loaded first. Then each contender, alone, catches up on that stretch of binlog:
-// first to warm up, and then under the clock. A run lasts from its first record to its last,
-// by the broker's own timestamps, and nothing consumes meanwhile. Afterwards the topic is
-// read back, and must hold every row exactly once.
+// MySQL is loaded first. Then each contender, alone, catches up on that stretch of binlog, or
+// snapshots the tables: first to warm up, and then under the clock. A run lasts from its first
+// record to its last, by the broker's own timestamps, and nothing consumes meanwhile. Afterwards
+// the topics are read back, and must hold every row exactly once.
 //
 // CPU time and memory come from /proc, so it runs on Linux only.
 package main
@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -35,6 +37,7 @@ type bench struct {
 	options
 	db     *stack.MySQL
 	broker *stack.Kafka
+	admin  *kadm.Client
 	// connectors counts those made so far, to give each a name of its own.
 	connectors int
 	// warmedFor adds up the warm-up runs so far.
@@ -91,7 +94,13 @@ func run(o options) error {
 	defer db.Close()
 	defer broker.Close()
 
-	b := &bench{options: o, db: db, broker: broker}
+	admin, err := broker.Admin()
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+
+	b := &bench{options: o, db: db, broker: broker, admin: admin}
 	results, err := b.measureAll()
 	if err != nil {
 		return err
@@ -100,23 +109,37 @@ func run(o options) error {
 }
 
 func (b *bench) measureAll() (results []result, err error) {
-	if err := b.db.Exec(ordersSQL); err != nil {
-		return nil, err
-	}
 	var latest stretch
 	for _, w := range b.workloads {
 		if latest.load != w.load {
-			if latest, err = b.fill(w.load, latest.firstID+latest.rows); err != nil {
-				return nil, err
+			if latest, err = b.fill(w.load); err != nil {
+				return nil, fmt.Errorf("load %s: %w", w, err)
 			}
 		}
-		for _, c := range b.contenders {
-			r, err := b.measure(c, w, latest)
-			if err != nil {
-				return nil, fmt.Errorf("%s, %s: %w", w, c, err)
-			}
-			results = append(results, r)
+		measured, err := b.race(w, latest)
+		if err != nil {
+			return nil, err
 		}
+		results = append(results, measured...)
 	}
 	return results, nil
+}
+
+// race has each contender publish a workload, to topics that are made beforehand.
+func (b *bench) race(w workload, s stretch) (results []result, err error) {
+	topics, err := b.createTopics(w, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range b.contenders {
+		if !w.admits(c) {
+			continue
+		}
+		r, err := b.measure(c, heat{bench: b, workload: w, stretch: s, topics: topics})
+		if err != nil {
+			return nil, fmt.Errorf("%s, %s: %w", w, c, err)
+		}
+		results = append(results, r)
+	}
+	return results, topics.remove()
 }

@@ -2,14 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"log"
 	"net/http"
 	"slices"
 	"time"
-
-	"github.com/twmb/franz-go/pkg/kadm"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -21,7 +18,7 @@ const (
 	// its compiler is done that takes much of a core, at the cost of whichever contender comes first.
 	brokerWarmUpTime = 20 * time.Second
 	// enoughTime is how long a contender's timed runs last before we do without more.
-	enoughTime = 25 * time.Second
+	enoughTime = 12 * time.Second
 	// pollInterval is how often a run's progress is read. It does not limit the clock's precision.
 	pollInterval = 100 * time.Millisecond
 )
@@ -46,25 +43,22 @@ type result struct {
 // heat is one contender's runs on one workload, in a worker of their own.
 type heat struct {
 	*bench
-	worker  *stack.Worker
-	admin   *kadm.Client
-	config  stack.Config
-	stretch stretch
+	workload workload
+	stretch  stretch
+	topics   topics
+	worker   *stack.Worker
+	config   stack.Config
 }
 
-func (b *bench) measure(c contender, w workload, s stretch) (result, error) {
+func (b *bench) measure(c contender, h heat) (result, error) {
 	worker, err := c.start(b.broker, stack.WorkerConfig{JVM: c.jvm})
 	if err != nil {
 		return result{}, err
 	}
 	defer worker.Close()
-	admin, err := b.broker.Admin()
-	if err != nil {
-		return result{}, err
-	}
-	defer admin.Close()
 
-	h := heat{bench: b, worker: worker, admin: admin, config: w.format().With(c.settings), stretch: s}
+	w := h.workload
+	h.worker, h.config = worker, w.format().With(c.settings)
 	log.Printf("%s, %s (process %d)", w, c, worker.PID())
 	samples, err := h.warmAndRepeat()
 	if err != nil {
@@ -100,65 +94,68 @@ func (h heat) warmAndRepeat() ([]sample, error) {
 	return samples, nil
 }
 
-// run has a new connector publish the stretch to a new topic, checks it, and removes both.
+// run has a new connector publish the stretch, checks the topics, and empties them.
 func (h heat) run(label string) (s sample, err error) {
-	ctx := context.Background()
 	h.connectors++
-	name := fmt.Sprintf("run%02d", h.connectors)
-	topic := name + ".bench.orders"
-	if _, err := h.admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil {
-		return s, err
-	}
+	name := fmt.Sprintf("run%03d", h.connectors)
 	if err := h.startConnector(name); err != nil {
 		return s, err
 	}
 	s.rows = h.stretch.rows
-	if s.cpu, err = h.awaitRows(ctx, name, topic); err != nil {
+	if s.cpu, err = h.awaitRecords(name); err != nil {
 		return s, err
 	}
 	if err := cmp.Or(h.worker.StopConnector(name), h.worker.Delete(name)); err != nil {
 		return s, err
 	}
-	if s.elapsed, err = h.readBack(topic); err != nil {
+	if s.elapsed, err = h.readBack(); err != nil {
 		return s, err
 	}
 	log.Printf("  %-7s %8.0f rows/s, %5.1f CPU s per million", label, s.rowsPerSecond(), s.cpuPerMillion())
-	_, err = h.admin.DeleteTopic(ctx, topic)
-	return s, err
+	return s, h.topics.empty()
 }
 
-// startConnector starts a connector at the beginning of the stretch.
+// startConnector starts a connector at the beginning of the stretch, or with a snapshot if there is none.
 func (h heat) startConnector(name string) error {
-	config := h.db.Connector(name, "bench").With(h.broker.History(name + "-history")).With(h.config).
-		With(stack.Config{"snapshot.mode": "recovery", "database.ssl.mode": h.sslMode})
+	prefix := h.workload.name
+	config := h.db.Connector(prefix, database).With(h.broker.History(name + "-history")).With(h.config).
+		With(stack.Config{"snapshot.mode": "initial", "database.ssl.mode": h.sslMode})
+	if h.stretch.load.tables != nil {
+		config["table.exclude.list"] = database + ".orders," + database + ".items"
+	}
+	if h.stretch.start == nil {
+		return h.worker.Create(name, config)
+	}
+	config["snapshot.mode"] = "recovery"
 	stopped := map[string]any{"name": name, "config": config, "initial_state": "STOPPED"}
 	if err := h.worker.Call(http.MethodPost, "/connectors", stopped, nil); err != nil {
 		return err
 	}
-	offset := stack.Offset{Partition: map[string]any{"server": name}, Offset: h.stretch.start}
+	offset := stack.Offset{Partition: map[string]any{"server": prefix}, Offset: h.stretch.start}
 	if err := h.worker.SetOffset(name, offset); err != nil {
 		return err
 	}
 	return h.worker.Resume(name)
 }
 
-// awaitRows waits until the topic is full. It returns the CPU time that the worker has
-// used since the topic was last seen empty, which leaves out the connector's start.
-func (h heat) awaitRows(ctx context.Context, connector, topic string) (time.Duration, error) {
+// awaitRecords waits until the topics are full. It returns the CPU time that the worker has
+// used since they were last seen empty, which leaves out the connector's start.
+func (h heat) awaitRecords(connector string) (time.Duration, error) {
 	var baseline time.Duration
-	published, progressed := int64(0), time.Now()
-	for ; published < int64(h.stretch.rows); time.Sleep(pollInterval) {
+	wanted, published, progressed := h.stretch.records(), 0, time.Now()
+	// Asking about thousands of partitions is work for the broker too.
+	pause := pollInterval * time.Duration(1+len(h.topics.names)/200)
+	for ; published < wanted; time.Sleep(pause) {
 		cpu, cpuErr := cpuTime(h.worker.PID())
-		ends, err := h.admin.ListEndOffsets(ctx, topic)
-		if err := cmp.Or(cpuErr, err); err != nil {
+		count, err := h.topics.count()
+		switch err = cmp.Or(cpuErr, err); {
+		case err != nil:
 			return 0, err
-		}
-		switch end, _ := ends.Lookup(topic, 0); {
-		case end.Offset > published:
-			published, progressed = end.Offset, time.Now()
+		case count > published:
+			published, progressed = count, time.Now()
 		case time.Since(progressed) > stack.Patience:
 			status, err := h.worker.Status(connector)
-			return 0, cmp.Or(err, fmt.Errorf("stalled after %d of %d rows: %+v", published, h.stretch.rows, status))
+			return 0, cmp.Or(err, fmt.Errorf("stalled after %d of %d records: %+v", published, wanted, status))
 		case published == 0:
 			baseline = cpu
 		}

@@ -1,5 +1,4 @@
 -- The benchmark's table, and fill(n, per, base): n rows with ids from base+1, per rows to a transaction.
-CREATE DATABASE bench CHARACTER SET utf8mb4; USE bench;
 CREATE TABLE orders (
   id BIGINT NOT NULL PRIMARY KEY,
   customer_id INT NOT NULL,
