@@ -3,9 +3,7 @@ package connector
 import (
 	"fmt"
 	"log/slog"
-	"maps"
 
-	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/mysql"
@@ -23,7 +21,10 @@ type outlet interface {
 
 // lookups answers what the stream alone cannot.
 type lookups interface {
+	// tableAt gives a table's definition at a position, or an undefinedError if there is none to be had.
 	tableAt(schemas.TableID, offsets.Position) (*schemas.Table, error)
+	// read visits the events from a place in one of this server's files.
+	read(from offsets.Position, visit func(*binlog.Event) (done bool, err error)) error
 	// readPrepare visits the events of an XA transaction's prepare, searching for it unless at is on this server.
 	readPrepare(xid string, at offsets.Position, commit *binlog.Event, visit func(*binlog.Event) (done bool, err error)) error
 }
@@ -49,6 +50,8 @@ type assembler struct {
 	tables  tables
 	txn     transaction
 	xa      preparedSet
+	// reader says what will become of a segment's rows.
+	reader *rowReader
 	// partial is what an earlier session delivered of a transaction, until this one has got as far.
 	partial *offsets.Partial
 	// diverged is replaced, never changed, since checkpoints and statuses share it.
@@ -63,17 +66,19 @@ func newAssembler(around surroundings, start *start) (*assembler, error) {
 		return nil, err
 	}
 	a := &assembler{
-		surroundings: around, cursor: cursor, history: start.history, tables: newTables(),
+		surroundings: around, cursor: cursor, history: start.history, tables: newTables(), reader: newRowReader(around.settings),
 		xa: newPreparedSet(start.checkpoint.Prepared), partial: start.checkpoint.Partial, diverged: start.checkpoint.Diverged,
 	}
 	a.history.catalog.Captured = a.captures
-	a.trackRoutes(start.history.catalog.Definitions())
+	for i := range a.history.versions {
+		a.track(a.history.versions[i].Definition)
+	}
 	for _, route := range start.lost {
 		for id := range a.tables.byRoute[route] {
 			a.diverge(id, "Kafka lost records of topic "+route+" that it had acknowledged")
 		}
 	}
-	return a, nil
+	return a, a.checkGuardrail()
 }
 
 func (a *assembler) apply(e *binlog.Event) error {
@@ -83,6 +88,9 @@ func (a *assembler) apply(e *binlog.Event) error {
 }
 
 func (a *assembler) dispatch(e *binlog.Event) error {
+	if op, hasRows := rowsOp(e.Type); hasRows {
+		return a.rows(e, op)
+	}
 	switch e.Type {
 	case binlog.GTID, binlog.AnonymousGTID, binlog.TaggedGTID:
 		return a.open(e)
@@ -90,12 +98,11 @@ func (a *assembler) dispatch(e *binlog.Event) error {
 		return a.statement(e)
 	case binlog.TableMap:
 		return a.mapTable(e)
-	case binlog.WriteRows, binlog.WriteRowsV1:
-		return a.rows(e, envelope.OpCreate)
-	case binlog.UpdateRows, binlog.UpdateRowsV1, binlog.PartialUpdateRows:
-		return a.rows(e, envelope.OpUpdate)
-	case binlog.DeleteRows, binlog.DeleteRowsV1:
-		return a.rows(e, envelope.OpDelete)
+	case binlog.RowsQuery:
+		if a.settings.Format.Query {
+			a.txn.query = string(e.Body[min(1, len(e.Body)):]) // the first byte is a length that has overflowed
+		}
+		return nil
 	case binlog.XID:
 		return a.commit(e)
 	case binlog.XAPrepare:
@@ -107,18 +114,18 @@ func (a *assembler) dispatch(e *binlog.Event) error {
 	case binlog.Heartbeat, binlog.HeartbeatV2:
 		a.txn.events-- // not in the binlog, so not to be counted
 		return nil
-	case binlog.Stop, binlog.PreviousGTIDs, binlog.RowsQuery, binlog.IntVar, binlog.Rand, binlog.UserVar,
+	case binlog.Stop, binlog.PreviousGTIDs, binlog.IntVar, binlog.Rand, binlog.UserVar,
 		binlog.BeginLoadQuery, binlog.AppendBlock, binlog.DeleteFile, binlog.TransactionContext, binlog.ViewChange:
 		return nil
 	case binlog.Incident:
-		return fmt.Errorf("at %s, %w", e.Place(), binlog.IncidentError(e))
+		return a.passOver(e, anyTable, a.unreadable(binlog.IncidentError(e)))
 	case binlog.TransactionPayload:
 		return fmt.Errorf("the transaction at %s is compressed, which is not supported yet; set binlog_transaction_compression=OFF for all writers", e.Place())
 	}
 	if e.Ignorable {
 		return nil
 	}
-	return fmt.Errorf("the event at %s has the unknown type %d, and could carry rows; use a binwire that knows this version of MySQL", e.Place(), e.Type)
+	return a.passOver(e, anyTable, a.unreadable(fmt.Errorf("it has the unknown type %d, and could carry rows; use a binwire that knows this version of the server", e.Type)))
 }
 
 // rotate also meets the end of a file that a crash of the server left in mid-transaction.
@@ -148,24 +155,32 @@ func (a *assembler) update() (update offsets.Update, possible bool) {
 // midTransaction reports whether some changes of an unfinished transaction have been let go of.
 func (a *assembler) midTransaction() bool { return a.txn.delivering }
 
-func (a *assembler) diverge(id schemas.TableID, why string) {
-	if !a.captures(id) || a.diverged[id.String()] == why {
-		return
-	}
-	a.log.Warn("a table's topic may no longer equal it", "table", id.String(), "cause", why)
-	diverged := map[string]string{}
-	maps.Copy(diverged, a.diverged)
-	diverged[id.String()] = why
-	a.diverged = diverged
-	a.out.hurry()
-}
-
 // withWayOn adds to a stop the offset that lies just past the transaction in progress.
 func (a *assembler) withWayOn(err error) error {
 	t := &a.txn
-	if IsRetry(err) || t.opening.Length == 0 {
+	if IsRetry(err) || t.file == "" {
 		return err
 	}
-	after := offsets.Checkpoint{Position: a.cursor.after(t.file, t.start+t.opening.Length, t.opening.GTID)}
+	end, found := a.transactionEnd()
+	if !found {
+		return err
+	}
+	after := offsets.Checkpoint{Position: a.cursor.after(t.file, end, t.opening.GTID)}
 	return fmt.Errorf("%w. Everything before this transaction is delivered; to go on without it, stop the connector and set its offset to %s", err, after.ConnectOffset())
+}
+
+// transactionEnd reads on if the server does not log a transaction's length, as MariaDB does not.
+func (a *assembler) transactionEnd() (end uint64, found bool) {
+	t := &a.txn
+	if t.opening.Length > 0 {
+		return t.start + t.opening.Length, true
+	}
+	err := a.lookups.read(offsets.Position{File: t.file, Pos: t.start}, func(e *binlog.Event) (bool, error) {
+		if e.File != t.file || e.OpensTransaction() && e.Start > t.start {
+			return true, nil
+		}
+		end = max(end, e.End)
+		return false, nil
+	})
+	return end, err == nil && end > t.start
 }

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
-	"github.com/binwire/binwire/offsets"
-	"github.com/binwire/binwire/schemas"
 )
 
 const (
@@ -35,6 +33,9 @@ type sequencer struct {
 	checkpointed, prunedAt time.Time
 	// splitSince is when a checkpoint was first put off for the transaction in progress.
 	splitSince time.Time
+	nextBeat   time.Time
+	// idleSigns counts the server's heartbeats since its last event.
+	idleSigns int
 }
 
 // storeStart returns once the sink has the start position, and the definitions that go with it.
@@ -50,11 +51,16 @@ func (s *sequencer) storeStart(start *start) (err error) {
 	if err := s.checkpoint(); err != nil {
 		return err
 	}
-	return s.pipe.wait()
+	if err := s.pipe.wait(); err != nil {
+		return err
+	}
+	c.resuming(start.checkpoint)
+	return nil
 }
 
 // run returns nil when ctx ends, or a stream that was to end.
 func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
+	defer startHeartbeatAction(ctx, s.connector, s.source)()
 	timer := time.NewTimer(quietInterval)
 	defer timer.Stop()
 	for first := true; ; {
@@ -91,7 +97,7 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 		if err != nil {
 			return err
 		}
-		timer.Reset(max(time.Until(s.due()), backlogGap))
+		timer.Reset(max(time.Until(s.wakeTime()), backlogGap))
 	}
 }
 
@@ -101,15 +107,32 @@ func (s *sequencer) apply(events []binlog.Event) error {
 			return s.assembler.withWayOn(err)
 		}
 	}
+	s.noteIdle(events)
 	if err := s.prune(); err != nil {
+		return err
+	}
+	if err := s.beatIfDue(); err != nil {
 		return err
 	}
 	return s.checkpointIfDue()
 }
 
+// noteIdle counts the connector as recovered once an idle server's changes are all delivered.
+// One heartbeat is no proof of that, since a server also sends one when it skips what a reader has.
+func (s *sequencer) noteIdle(events []binlog.Event) {
+	if len(events) != 1 || events[0].Type != binlog.Heartbeat && events[0].Type != binlog.HeartbeatV2 {
+		s.idleSigns = 0
+	} else if s.idleSigns++; s.idleSigns > 1 && s.unit == nil && !s.pipe.busy() {
+		s.connector.recovered()
+	}
+}
+
 // drained sends what has gathered at once, unless the sink is still busy with
 // earlier changes. So a unit grows only for as long as it would have had to wait.
 func (s *sequencer) drained() error {
+	if err := s.beatIfDue(); err != nil {
+		return err
+	}
 	if s.pipe.busy() {
 		return s.checkpointIfDue()
 	}
@@ -120,6 +143,15 @@ func (s *sequencer) drained() error {
 		return err
 	}
 	return s.checkpointIfDue()
+}
+
+// wakeTime is when there will be work even if no event comes.
+func (s *sequencer) wakeTime() time.Time {
+	due := s.due()
+	if !s.nextBeat.IsZero() && s.nextBeat.Before(due) {
+		return s.nextBeat
+	}
+	return due
 }
 
 // due is when the next checkpoint is to be taken, if there is anything new by then.
@@ -160,7 +192,6 @@ func (s *sequencer) checkpoint() error {
 		return nil
 	}
 	s.captured = false
-	s.connector.reportDiverged(update.Checkpoint.Diverged)
 	return s.pipe.commit(update)
 }
 
@@ -205,31 +236,4 @@ func (s *sequencer) prune() error {
 		s.assembler.history.prune(oldest)
 	}
 	return err
-}
-
-// tableAt implements lookups. The search can be long, so it leaves nothing uncommitted.
-func (s *sequencer) tableAt(id schemas.TableID, position offsets.Position) (*schemas.Table, error) {
-	if err := s.checkpoint(); err != nil {
-		return nil, err
-	}
-	return s.source.tableAt(s.ctx, id, position)
-}
-
-// readPrepare implements lookups.
-func (s *sequencer) readPrepare(xid string, at offsets.Position, commit *binlog.Event, visit func(*binlog.Event) (bool, error)) error {
-	if at.Server != s.source.server.UUID {
-		if err := s.checkpoint(); err != nil {
-			return err
-		}
-		var err error
-		if at, err = s.source.findPrepare(s.ctx, xid, commit); err != nil {
-			return err
-		}
-	}
-	return s.source.read(s.ctx, at, func(e *binlog.Event) (bool, error) {
-		if done, err := visit(e); done || err != nil {
-			return done, err
-		}
-		return false, s.checkpointIfDue()
-	})
 }

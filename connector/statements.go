@@ -35,65 +35,78 @@ func (a *assembler) statement(e *binlog.Event) error {
 		a.xa.forget(name)
 		a.end(e)
 	case binlog.NoControl:
-		return a.sql(e, ddl.Parse(logged.Query()))
+		return a.sql(e, &logged)
 	}
 	return nil
 }
 
 // sql follows a statement that is a transaction of its own, or a part of one.
-func (a *assembler) sql(e *binlog.Event, statement *ddl.Statement) error {
+func (a *assembler) sql(e *binlog.Event, logged *binlog.Statement) error {
 	t := &a.txn
 	if !t.begun {
 		if err := a.name(e); err != nil {
 			return err
 		}
 	}
-	if statement.Kind == ddl.Write || statement.WritesRows {
-		if err := a.statementWrite(e, statement); err != nil {
+	statement := ddl.Parse(logged.Query())
+	filtered, err := a.settings.Capture.FiltersOut(logged.Text)
+	if err == nil && (statement.Kind == ddl.Write || statement.WritesRows) {
+		err = a.statementWrite(e, statement, filtered)
+	}
+	if err != nil {
+		return err
+	}
+	// DDL inside a transaction is that of a CREATE TABLE ... SELECT, whose rows follow it.
+	creates := t.begun && statement.Kind == ddl.Definition
+	if applied := creates && t.done != nil && t.done.Defined; statement.Kind != ddl.Write && !applied {
+		if err := a.define(e, statement, filtered); err != nil {
 			return err
 		}
 	}
-	if applied := statement.StartsTransaction && t.defined; statement.Kind != ddl.Write && !applied {
-		if err := a.define(e, statement); err != nil {
-			return err
-		}
+	if creates {
+		t.defined = true
+		return a.startDelivering()
 	}
 	if !t.begun {
 		a.end(e)
-	} else if statement.StartsTransaction {
-		t.defined, t.delivering = true, true
 	}
 	return nil
 }
 
 // statementWrite meets DML that was logged as text, from which the changed rows cannot be known.
-func (a *assembler) statementWrite(e *binlog.Event, statement *ddl.Statement) error {
-	written := slices.DeleteFunc(slices.Clone(statement.Tables), func(id schemas.TableID) bool { return !a.captures(id) })
-	what := "tables that it does not name"
+func (a *assembler) statementWrite(e *binlog.Event, statement *ddl.Statement, filtered bool) error {
+	written, untold := a.history.catalog.Writes(statement)
+	written = slices.DeleteFunc(written, func(id schemas.TableID) bool { return !a.captures(id) })
+	what := untold
 	if len(written) > 0 {
 		what = written[0].String()
-	} else if len(statement.Tables) > 0 {
+	} else if untold == "" {
 		return nil
 	}
 	problem := fmt.Sprintf("the statement at %s writes %s, and was logged as text, without its rows", e.Place(), what)
-	if !a.settings.WarnOnStatements {
+	if !a.settings.WarnOnStatements && !filtered {
 		return fmt.Errorf("%s; have its session use binlog_format=ROW, or set statement.events.handling.mode=warn to go on without such changes", problem)
 	}
-	if len(written) == 0 {
-		a.log.Warn(problem)
+	if untold != "" {
+		written = append(written, anyTable)
 	}
 	for _, id := range written {
-		a.diverge(id, problem)
+		a.markDiverged(id, problem)
 	}
 	return nil
 }
 
-func (a *assembler) define(e *binlog.Event, statement *ddl.Statement) error {
+// define follows DDL. If it is filtered, it gets no schema-change record.
+func (a *assembler) define(e *binlog.Event, statement *ddl.Statement, filtered bool) error {
 	t := &a.txn
 	effect := a.history.apply(statement, a.cursor.after(e.File, e.End, t.opening.GTID))
-	if len(effect.Definitions) > 0 {
-		a.trackRoutes(effect.Definitions)
+	a.tables.reconsider(statement)
+	for _, definition := range effect.Definitions {
+		a.track(definition)
 		a.out.hurry()
+		if table := definition.Table; table != nil && table.Unknown != "" && a.captures(table.ID) {
+			a.log.Warn("cannot follow DDL, so the table's definition will be read from the server", "table", table.ID.String(), "at", e.Place(), "cause", table.Unknown)
+		}
 	}
 	source := sourceOf(e, envelope.NoThread)
 	if t.begun {
@@ -103,20 +116,27 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement) error {
 	for _, id := range effect.Emptied {
 		if statement.Kind != ddl.Truncate || a.settings.Format.Skipped.Truncate {
 			a.diverge(id, fmt.Sprintf("the statement at %s changed its rows without row events", e.Place()))
-		} else if err := a.truncate(id, source); err != nil {
+		} else if err := a.truncate(e, id, source); err != nil {
 			return err
 		}
+	}
+	if filtered {
+		return nil
 	}
 	return a.publishSchema(effect.Changes, func(int) envelope.Source { return source })
 }
 
-func (a *assembler) truncate(id schemas.TableID, source envelope.Source) (err error) {
+func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelope.Source) (err error) {
 	if !a.captures(id) {
 		return nil
 	}
 	table := a.history.catalog.Table(id)
 	if table == nil || table.Unknown != "" {
-		if table, err = a.lookups.tableAt(id, a.cursor.position()); err != nil {
+		table, err = a.lookups.tableAt(id, a.cursor.position())
+		if isUndefined(err) {
+			return a.passOver(e, id, a.undecodable(err))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -125,7 +145,7 @@ func (a *assembler) truncate(id schemas.TableID, source envelope.Source) (err er
 
 // announce publishes the records by which a first start describes the server's tables.
 func (a *assembler) announce(changes []schemas.SchemaChange) error {
-	at := a.cursor.at
+	at, changes := a.cursor.at, a.narrow(changes)
 	return a.publishSchema(changes, func(i int) envelope.Source {
 		source := envelope.Source{Micros: a.cursor.seconds * 1e6, File: at.File, Pos: at.Pos, Thread: envelope.NoThread, Snapshot: envelope.SnapshotTrue}
 		if i == len(changes)-1 {
@@ -140,6 +160,9 @@ func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i 
 		return nil
 	}
 	for i := range changes {
+		if !a.announces(&changes[i]) {
+			continue
+		}
 		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.lastRow}); err != nil {
 			return err
 		}

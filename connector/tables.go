@@ -3,7 +3,6 @@ package connector
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/binlog"
@@ -15,8 +14,10 @@ import (
 const (
 	// maxBindings bounds the table maps that are remembered.
 	maxBindings = 1 << 15
-	// numberSize is that of the table's number, with which a table map begins.
+	// numberSize is that of the table's number, with which a table map and a rows event begin.
 	numberSize = 6
+	// endsStatement is set in the flags, which follow that number, of a statement's last rows event.
+	endsStatement = 1
 )
 
 // tables ties the binlog's table numbers to definitions.
@@ -27,26 +28,19 @@ type tables struct {
 	tallies map[schemas.TableID]*tally
 	// byRoute lists the tables, captured or not, that would go to each of the sink's routes.
 	byRoute map[string]map[schemas.TableID]struct{}
-	// generation counts the changes of definitions.
+	// undefined keeps the server's refusals to define a table, which take long to get, until DDL may have changed them.
+	undefined map[schemas.TableID]error
+	// shadows lists the working tables that the log has named.
+	shadows map[schemas.TableID]bool
+	// generation counts the changes of definitions, from 1.
 	generation int
-}
-
-// binding is a table map, which every transaction repeats, and what has been worked out from it.
-type binding struct {
-	body     string // without the number
-	tableMap *rowimage.TableMap
-	captured bool
-	// The rest is set by the first rows event, and checked again in each later generation.
-	generation int
-	table      *schemas.Table
-	decoder    *rowimage.Decoder
-	tally      *tally
 }
 
 func newTables() tables {
 	return tables{
 		byNumber: map[uint64]*binding{}, byBody: map[string]*binding{},
 		tallies: map[schemas.TableID]*tally{}, byRoute: map[string]map[schemas.TableID]struct{}{},
+		undefined: map[schemas.TableID]error{}, shadows: map[schemas.TableID]bool{}, generation: 1,
 	}
 }
 
@@ -66,33 +60,29 @@ func (t *tables) trim() {
 		clear(t.byNumber)
 		clear(t.byBody)
 		clear(t.tallies)
+		clear(t.shadows)
 	}
 }
 
-func (a *assembler) captures(id schemas.TableID) bool {
-	return a.settings.Filter.Table(id.Database, id.Name)
-}
-
-// trackRoutes notes that definitions have changed.
-func (a *assembler) trackRoutes(definitions []schemas.Definition) {
+// track notes that a definition has changed.
+func (a *assembler) track(definition schemas.Definition) {
 	a.tables.generation++
-	for _, definition := range definitions {
-		if definition.ID.Name == "" {
-			continue
-		}
-		route := a.route(definition.ID)
-		sharers := a.tables.byRoute[route]
-		if sharers == nil {
-			sharers = map[schemas.TableID]struct{}{}
-			a.tables.byRoute[route] = sharers
-		}
-		if sharers[definition.ID] = struct{}{}; definition.Dropped {
-			delete(sharers, definition.ID)
-		}
-		if len(sharers) == 0 {
+	if definition.ID.Name == "" {
+		return
+	}
+	route := a.route(definition.ID)
+	sharers := a.tables.byRoute[route]
+	if definition.Table == nil {
+		if delete(sharers, definition.ID); len(sharers) == 0 {
 			delete(a.tables.byRoute, route)
 		}
+		return
 	}
+	if sharers == nil {
+		sharers = map[schemas.TableID]struct{}{}
+		a.tables.byRoute[route] = sharers
+	}
+	sharers[definition.ID] = struct{}{}
 }
 
 func (a *assembler) mapTable(e *binlog.Event) error {
@@ -105,95 +95,86 @@ func (a *assembler) mapTable(e *binlog.Event) error {
 	if b == nil {
 		tableMap, err := rowimage.ParseTableMap(e.Body)
 		if err != nil {
-			return fmt.Errorf("the table map at %s: %w", e.Place(), err)
+			delete(a.tables.byNumber, number)
+			return a.passOver(e, anyTable, a.unreadable(err))
 		}
-		b = &binding{body: string(body), tableMap: tableMap, captured: a.captures(tableMap.Table)}
+		b = &binding{body: string(body), tableMap: tableMap}
 		a.tables.byBody[b.body] = b
 	}
 	a.tables.byNumber[number] = b
 	return nil
 }
 
+// rowsOp says whether an event holds rows, and what happened to them.
+func rowsOp(kind binlog.EventType) (op envelope.Op, hasRows bool) {
+	switch kind {
+	case binlog.WriteRows, binlog.WriteRowsV1:
+		return envelope.OpCreate, true
+	case binlog.UpdateRows, binlog.UpdateRowsV1, binlog.PartialUpdateRows:
+		return envelope.OpUpdate, true
+	case binlog.DeleteRows, binlog.DeleteRowsV1:
+		return envelope.OpDelete, true
+	default:
+		return 0, false
+	}
+}
+
+var errUnmapped = fmt.Errorf("%w: rows follow no table map", binlog.ErrDamaged)
+
 func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
+	t := &a.txn
+	if !t.begun {
+		return fmt.Errorf("the rows at %s follow no BEGIN, so the connector's offset lies inside a transaction; stop it and set the offset to the transaction's start", e.Place())
+	}
+	serial, query := t.rowsEvents, t.query
+	t.rowsEvents++
+	if query != "" && len(e.Body) > numberSize && e.Body[numberSize]&endsStatement != 0 {
+		t.query = ""
+	}
 	number, _ := rowimage.TableID(e.Body)
 	b := a.tables.byNumber[number]
-	switch {
-	case !a.txn.begun:
-		return fmt.Errorf("the rows at %s follow no BEGIN, so the connector's offset lies inside a transaction; stop it and set the offset to the transaction's start", e.Place())
-	case b == nil:
-		return fmt.Errorf("%w: the rows at %s follow no table map", binlog.ErrDamaged, e.Place())
-	case !b.captured:
-		return nil
-	case e.Type == binlog.PartialUpdateRows:
-		return fmt.Errorf("the update of %s at %s holds edits in place of whole JSON values, which is not supported yet; set binlog_row_value_options='' for all writers", b.tableMap.Table, e.Place())
+	if b == nil {
+		return a.passOver(e, anyTable, a.unreadable(errUnmapped))
 	}
 	if b.generation != a.tables.generation {
 		if err := a.bind(b, e); err != nil {
 			return fmt.Errorf("rows at %s: %w", e.Place(), err)
 		}
 	}
-	images, rows, err := b.decoder.Images(e.Body, e.Type >= binlog.WriteRows, op == envelope.OpUpdate)
-	if err == nil && a.settings.Snapshot == config.SnapshotRecovery && b.decoder.LacksLabel(images) {
-		err = a.findDecoder(b, nil, e)
+	if !b.captured {
+		return nil
 	}
-	if err != nil {
+	s := heldSegment{segment: segment{op: op, source: sourceOf(e, t.thread), lasting: e.Lasting}, tally: b.tally, event: t.events, serial: serial}
+	s.source.Query = query
+	switch lost, err := a.readImages(b, e, &s.segment); {
+	case err != nil:
 		return fmt.Errorf("rows at %s: %w", e.Place(), err)
+	case lost != nil:
+		return a.passOver(e, b.tableMap.Table, lost)
 	}
-	return a.hold(&heldSegment{
-		segment: segment{op: op, source: sourceOf(e, a.txn.thread), table: b.table, decoder: b.decoder, images: images, lasting: e.Lasting, rows: rows},
-		tally:   b.tally, event: a.txn.events,
-	})
+	return a.hold(&s)
 }
 
-func (a *assembler) bind(b *binding, e *binlog.Event) error {
-	id := b.tableMap.Table
-	if table := a.history.catalog.Table(id); table == nil || table != b.table {
-		if err := a.findDecoder(b, table, e); err != nil {
-			return err
+// readImages gives a segment the rows of its event, or says why they are lost.
+func (a *assembler) readImages(b *binding, e *binlog.Event, s *segment) (lost *loss, err error) {
+	if b.loss != nil {
+		return b.loss, nil
+	}
+	if e.Type == binlog.PartialUpdateRows {
+		s.images, s.rows, err = b.decoder.EditedImages(e.Body)
+	} else {
+		s.images, s.rows, err = b.decoder.Images(e.Body, e.Type >= binlog.WriteRows, s.op == envelope.OpUpdate)
+	}
+	switch {
+	case errors.Is(err, rowimage.ErrPartialImage):
+		return a.unprocessable(err), nil
+	case err != nil:
+		return a.unreadable(err), nil
+	case a.settings.Snapshot == config.SnapshotRecovery && b.decoder.LacksLabel(s.images):
+		if err := a.lookUp(b, nil, e); err != nil || b.loss != nil {
+			return b.loss, err
 		}
 	}
-	route := a.route(id)
-	for other := range a.tables.byRoute[route] {
-		if other != id && a.captures(other) {
-			return fmt.Errorf("tables %s and %s would both be published to %s; leave one of them out with table.exclude.list, or give it a connector with another topic.prefix", id, other, route)
-		}
-	}
-	b.generation, b.tally = a.tables.generation, a.tables.tally(id)
-	return nil
-}
-
-// findDecoder asks the server about a table whose definition we lack.
-func (a *assembler) findDecoder(b *binding, stored *schemas.Table, e *binlog.Event) error {
-	if stored != nil && stored.Unknown == "" {
-		err := a.decodeAs(b, stored)
-		if !errors.Is(err, rowimage.ErrMismatch) || a.settings.Snapshot != config.SnapshotRecovery {
-			return err
-		}
-	}
-	position := a.cursor.position()
-	if a.txn.defined { // the rows of a CREATE TABLE ... SELECT, whose own DDL is not a later one
-		position = a.cursor.after(e.File, e.End, a.txn.opening.GTID)
-	}
-	table, err := a.lookups.tableAt(b.tableMap.Table, position)
-	if err != nil {
-		if stored != nil && stored.Unknown != "" {
-			err = fmt.Errorf("%s has to be read from the server, since %s: %w", stored.ID, stored.Unknown, err)
-		}
-		return err
-	}
-	if err := a.decodeAs(b, table); err != nil {
-		return err
-	}
-	a.trackRoutes(a.history.learn(table, position))
-	return nil
-}
-
-func (a *assembler) decodeAs(b *binding, table *schemas.Table) (err error) {
-	wanted := make([]bool, len(table.Columns))
-	for i, column := range table.Columns {
-		wanted[i] = slices.Contains(table.Key, column.Name) || a.settings.Filter.Column(table.ID.Database, table.ID.Name, column.Name)
-	}
-	b.table = table
-	b.decoder, err = rowimage.NewDecoder(b.tableMap, table, wanted)
-	return err
+	s.table, s.decoder = b.table, b.decoder
+	return nil, nil
 }

@@ -3,16 +3,12 @@ package connector
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 )
-
-// holdLimit is how much of a transaction waits for its commit event. A larger one streams.
-const holdLimit = 8 << 20
 
 // transaction is the one being read. Its buffers are kept from one to the next.
 type transaction struct {
@@ -22,8 +18,6 @@ type transaction struct {
 	// held is the rows that wait for the commit event, and tables lists those that have had rows let go of.
 	held   heldRows
 	tables []*tally
-	// savepoints counts, by name, the segments that precede each savepoint.
-	savepoints map[string]int
 	// prefixOf is the last GTID whose text was made, and prefix that text up to its number.
 	prefixOf offsets.GTID
 	prefix   string
@@ -31,18 +25,25 @@ type transaction struct {
 
 type transactionState struct {
 	opening binlog.Opening
-	// file and start are the place of the opening event.
+	// file and start are the place of the opening event, and first is that of the BEGIN or XA START before the rows.
 	file  string
 	start uint64
+	first offsets.Position
 	// begun says that a commit event, and not the next statement, will end the transaction.
 	begun  bool
 	thread int64
+	// query is the statement whose rows are being read, if it is wanted and the server has logged it.
+	query string
 	// events counts from BEGIN, and eventsDone is the count at the last event that was let go of.
 	events, eventsDone int64
-	// released counts the segments that are no longer held.
-	released int
-	// streaming says that nothing more is held until a savepoint, and delivering that a checkpoint has to say how far the transaction has got.
+	// rowsEvents counts those of any table, and released is the count at the last that was let go of.
+	rowsEvents, released int
+	savepoints           savepoints
+	// streaming says that nothing more is held, and delivering that a checkpoint has to say how far the transaction has got.
 	streaming, delivering bool
+	// foreseen says that the transaction has been read to its end, and undone lists what it was found to roll back.
+	foreseen bool
+	undone   spans
 	// defined says that the DDL of a CREATE TABLE ... SELECT has been applied.
 	defined bool
 	// xid and xaStart are set in the prepare of an XA transaction, and overflowed once that has proved too large to hold.
@@ -50,41 +51,8 @@ type transactionState struct {
 	xaStart    offsets.Position
 	overflowed bool
 	// done is what an earlier session delivered.
-	done *offsets.Partial
-}
-
-// heldRows is segments that own their images.
-type heldRows struct {
-	segments []heldSegment
-	// images is the latest of the buffers that the segments point into, and bytes counts the images of them all.
-	images []byte
-	bytes  int
-}
-
-type heldSegment struct {
-	segment
-	tally *tally
-	// event is the rows event's number, from BEGIN.
-	event int64
-}
-
-func (h *heldRows) size() int { return h.bytes + len(h.segments)*segmentSize }
-
-func (h *heldRows) add(s *heldSegment) {
-	h.segments, h.bytes = append(h.segments, *s), h.bytes+len(s.images)
-	if s.lasting {
-		return
-	}
-	if cap(h.images)-len(h.images) < len(s.images) { // append would copy bytes that the segments keep alive anyway
-		h.images = make([]byte, 0, max(len(s.images), min(2*cap(h.images), holdLimit)))
-	}
-	h.images = append(h.images, s.images...)
-	h.segments[len(h.segments)-1].images = h.images[len(h.images)-len(s.images):]
-}
-
-func (h *heldRows) reset() {
-	clear(h.segments)
-	h.segments, h.images, h.bytes = h.segments[:0], h.images[:0], 0
+	done     *offsets.Partial
+	metadata metadata
 }
 
 // tally counts the rows that the transaction has in one table.
@@ -93,6 +61,8 @@ type tally struct {
 	// seen counts those let go of, and done those that an earlier session delivered.
 	seen, done int64
 	listed     bool
+	// counted is the table's place in the transaction's metadata, from 1, once it has had an event.
+	counted int
 }
 
 func (t *transaction) list(rows *tally) {
@@ -106,7 +76,12 @@ func (t *transaction) reset() {
 		*rows = tally{table: rows.table}
 	}
 	t.held.reset()
-	t.transactionState, t.id, t.tables, t.savepoints = transactionState{}, t.id[:0], t.tables[:0], nil
+	t.transactionState, t.id, t.tables = transactionState{}, t.id[:0], t.tables[:0]
+}
+
+// enter meets the BEGIN or XA START that the transaction's rows follow.
+func (t *transaction) enter(e *binlog.Event, thread uint32) {
+	t.first.File, t.first.Pos, t.thread, t.rowsEvents = e.File, e.Start, int64(thread), 0
 }
 
 func (t *transaction) progress() *offsets.Partial {
@@ -153,8 +128,9 @@ func (a *assembler) name(first *binlog.Event) error {
 	if a.halt != nil && a.halt.transaction == string(t.id) {
 		return a.halt.error
 	}
+	t.metadata.seconds = first.Seconds
 	if done := a.partial; done != nil && (done.Transaction == "" || done.Transaction == string(t.id)) {
-		t.done, t.defined = done, done.Defined
+		t.done, t.defined, t.metadata.begun = done, done.Defined, true
 		for _, table := range done.Rows {
 			rows := a.tables.tally(table.Table)
 			rows.done = table.Rows
@@ -169,60 +145,54 @@ func (a *assembler) begin(e *binlog.Event, thread uint32) error {
 	if t.begun {
 		return fmt.Errorf("%w: a transaction begins at %s inside another", binlog.ErrDamaged, e.Place())
 	}
-	t.begun, t.thread, t.events = true, int64(thread), 0
+	t.begun, t.events = true, 0
+	t.enter(e, thread)
 	return a.name(e)
 }
 
-// hold keeps rows back until their commit, if there is room.
-func (a *assembler) hold(s *heldSegment) error {
-	t := &a.txn
-	switch {
-	case t.overflowed:
-		return nil
-	case !t.streaming && t.held.size()+len(s.images) <= holdLimit:
-		t.held.add(s)
-		return nil
-	case t.xid != "": // it may yet be rolled back, so it is read again at its commit
-		t.overflowed = true
-		t.held.reset()
-		return nil
-	}
-	t.streaming = true
-	if err := a.releaseAll(&t.held); err != nil {
-		return err
-	}
-	return a.release(s)
-}
-
-func (a *assembler) releaseAll(held *heldRows) error {
-	for i := range held.segments {
-		if err := a.release(&held.segments[i]); err != nil {
-			return err
-		}
-	}
-	held.reset()
-	return nil
-}
-
-// release numbers a segment's rows, and lets go of those that have not been delivered yet.
+// release numbers a segment's rows, and lets go of those that stand and have not been delivered yet.
 func (a *assembler) release(s *heldSegment) error {
 	t, rows := &a.txn, s.tally
+	if t.foreseen && t.undone.contain(s.serial) {
+		return nil
+	}
 	t.list(rows)
 	t.stamp(&s.source)
 	s.ordinal = rows.seen
 	rows.seen += int64(s.rows)
-	t.released, t.eventsDone = t.released+1, s.event+1
+	t.released, t.eventsDone = s.serial+1, s.event+1
+	if a.settings.Format.Transactions {
+		t.metadata.count(s, a.reader)
+	}
 	if t.done != nil {
 		if s.skip = deliveredRows(t.done, s); s.skip == s.rows {
 			return nil
 		}
 		a.partial, t.delivering = nil, true
 	}
-	if a.skips(s.op) {
+	if a.reader.skips(&s.segment) {
 		return nil
 	}
-	t.delivering, a.lastRow = true, s.rows-1
-	return a.out.add(&s.segment)
+	if err := a.startDelivering(); err != nil {
+		return err
+	}
+	a.lastRow = s.rows - 1
+	return a.addRows(&s.segment)
+}
+
+// addRows cuts a segment whose events, each with a copy of a long statement, would outgrow a batch.
+func (a *assembler) addRows(s *segment) error {
+	if s.source.Query == "" {
+		return a.out.add(s)
+	}
+	most := max(batchSize/len(s.source.Query), 1)
+	for rows := s.rows; s.skip < rows; s.skip = s.rows {
+		s.rows = min(s.skip+most, rows)
+		if err := a.out.add(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func deliveredRows(done *offsets.Partial, s *heldSegment) int {
@@ -237,13 +207,11 @@ func deliveredRows(done *offsets.Partial, s *heldSegment) int {
 	return 0
 }
 
-func (a *assembler) skips(op envelope.Op) bool {
-	skipped := &a.settings.Format.Skipped
-	return op == envelope.OpCreate && skipped.Create || op == envelope.OpUpdate && skipped.Update || op == envelope.OpDelete && skipped.Delete
-}
-
 func (a *assembler) commit(e *binlog.Event) error {
-	if err := a.releaseAll(&a.txn.held); err != nil {
+	if err := a.releaseHeld(); err != nil {
+		return err
+	}
+	if err := a.publishEnd(e); err != nil {
 		return err
 	}
 	a.end(e)
@@ -258,62 +226,4 @@ func (a *assembler) end(last *binlog.Event) {
 	a.cursor.pass(last, a.txn.opening.GTID)
 	a.txn.reset()
 	a.tables.trim()
-}
-
-func (a *assembler) rollback(e *binlog.Event) error {
-	if err := a.undo(e, 0); err != nil {
-		return err
-	}
-	a.end(e)
-	return nil
-}
-
-// abandon drops a transaction that has no end, as the server did when it recovered from its crash.
-func (a *assembler) abandon(e *binlog.Event) error {
-	if err := a.undo(e, 0); err != nil {
-		return err
-	}
-	if a.txn.begun || a.txn.file != "" {
-		a.txn.reset()
-	}
-	return nil
-}
-
-// savepointKey ignores what MySQL does: case, and the quotes that the session's settings add.
-func savepointKey(name string) string { return strings.ToLower(strings.Trim(name, "`\"")) }
-
-func (a *assembler) savepoint(name string) {
-	t := &a.txn
-	if t.savepoints == nil {
-		t.savepoints = map[string]int{}
-	}
-	t.savepoints[savepointKey(name)] = t.released + len(t.held.segments)
-	t.streaming = false // the rows that follow may be undone, however many came before
-}
-
-func (a *assembler) rollbackTo(e *binlog.Event, name string) error {
-	t := &a.txn
-	kept, known := t.savepoints[savepointKey(name)]
-	switch {
-	case t.overflowed:
-		return nil
-	case !known && t.released+len(t.held.segments) > 0:
-		return fmt.Errorf("transaction %s rolls back, at %s, to savepoint %s, which is not in the binlog", t.id, e.Place(), name)
-	}
-	return a.undo(e, kept)
-}
-
-// undo drops the transaction's segments but for the first few.
-func (a *assembler) undo(e *binlog.Event, kept int) error {
-	t := &a.txn
-	if kept < t.released {
-		tables := make([]string, len(t.tables))
-		for i, rows := range t.tables {
-			tables[i] = rows.table.String()
-		}
-		return fmt.Errorf("transaction %s rolls back, at %s, rows that are already published, because it is larger than the %d MiB that wait for a commit; "+
-			"the topics of %s have to be mended by hand", t.id, e.Place(), holdLimit>>20, strings.Join(tables, ", "))
-	}
-	t.held.segments = t.held.segments[:min(kept-t.released, len(t.held.segments))]
-	return nil
 }

@@ -93,8 +93,7 @@ func (a *assembler) commitXA(e *binlog.Event, xid string) error {
 		}
 	}
 	a.xa.forget(xid)
-	a.end(e)
-	return nil
+	return a.commit(e)
 }
 
 func (a *assembler) commitFromBinlog(commit *binlog.Event, xid string, at offsets.Position) error {
@@ -106,11 +105,12 @@ func (a *assembler) commitFromBinlog(commit *binlog.Event, xid string, at offset
 		case binlog.XAPrepare:
 			whole = true
 			return true, nil
-		case binlog.Rotate, binlog.FormatDescription:
+		case binlog.Rotate, binlog.FormatDescription, binlog.GTID: // MariaDB's XA START is part of its GTID event
 			return false, nil
 		case binlog.Query:
 			if statement, started := startsXA(e, xid); started {
-				t.thread, t.events = int64(statement.Thread), 1
+				t.enter(e, statement.Thread)
+				t.events = 1
 				return false, nil
 			}
 		}

@@ -32,20 +32,13 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	found := connectorTable.parse(current.properties, &connectorDraft{Connector: c, worker: worker})
 	parseConverters(&c.Format.Types, found)
 	refuseMisspeltFilters(found)
-	refuseStorageTopic(c.Format.TopicPrefix, worker, found)
+	checkTopics(c, worker, found)
 	current.report(found)
 	if err := found.err(); err != nil {
 		return nil, err
 	}
 	c.Unused, c.OldNames = found.unused, current.today
 	return c, nil
-}
-
-// refuseStorageTopic keeps schema changes, which go to the topic named by the prefix, out of the worker's topics.
-func refuseStorageTopic(prefix string, worker *Worker, found *findings) {
-	if prefix != "" && slices.Contains([]string{worker.Configs.Name, worker.Offsets.Name, worker.Statuses.Name}, prefix) {
-		found.refuse("topic.prefix", "it names the schema-change topic, and the worker keeps its own records there; choose another")
-	}
 }
 
 // connectorDraft is a connector's settings while they are parsed.
@@ -55,10 +48,10 @@ type connectorDraft struct {
 }
 
 var connectorTable = slices.Concat(
-	identityRows, databaseRows, snapshotRows, selectionRows, formatRows, typeRows,
+	identityRows, databaseRows, snapshotRows, selectionRows, formatRows, namingRows, typeRows,
 	converterRows("key.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Key }),
 	converterRows("value.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Value }),
-	deliveryRows,
+	captureRows, deliveryRows,
 	producerRows("producer.override.", "", "the largest record, in bytes; unset, the worker's producer.max.request.size",
 		func(c *connectorDraft) *int { return &c.MaxRecordBytes }),
 	// A refusal's wildcard is narrower than the unused one that follows it.

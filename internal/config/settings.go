@@ -11,6 +11,7 @@ type Connector struct {
 	Snapshot SnapshotMode
 	// SchemaChanges is include.schema.changes.
 	SchemaChanges bool
+	Capture       Capture
 	Delivery
 	// Unused names the properties that were accepted but have no effect.
 	Unused []string

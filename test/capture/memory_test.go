@@ -32,20 +32,18 @@ func (s *slowSink) Prepare(ctx context.Context, changes iter.Seq[*envelope.Chang
 		return nil, err
 	}
 	s.waiting.Add(int64(batch.Size()))
-	return slowBatch{s, batch.Size()}, nil
+	return slowBatch{batch, s}, nil
 }
 
 type slowBatch struct {
+	connector.Batch
 	sink *slowSink
-	size int
 }
 
-func (b slowBatch) Size() int { return b.size }
-
 func (b slowBatch) Write(context.Context) (connector.Pending, error) {
-	time.Sleep(time.Duration(b.size) * 10 * time.Nanosecond)
+	time.Sleep(time.Duration(b.Size()) * 10 * time.Nanosecond)
 	b.sink.most = max(b.sink.most, b.sink.waiting.Load())
-	b.sink.waiting.Add(-int64(b.size))
+	b.sink.waiting.Add(-int64(b.Size()))
 	return nil, nil
 }
 
@@ -53,9 +51,15 @@ func TestNarrowRowsAfterWideOnesStayWithinTheBudget(t *testing.T) {
 	c := newCapture(t, withGTIDs, wideTable+"; CREATE TABLE narrow (n TINYINT) ENGINE=MyISAM", nil)
 	c.catchUp()
 	c.exec(fillLarge + "; INSERT INTO narrow SELECT 1 FROM t, (SELECT id FROM t LIMIT 20) AS few")
+	c.staysWithinTheBudget()
+}
+
+// staysWithinTheBudget catches up through a slow sink.
+func (c *capture) staysWithinTheBudget() {
+	c.t.Helper()
 	sink := &slowSink{Sink: c.Sink}
-	stack.Check(t, connector.New(c.settings, sink, connector.Options{Log: c.logger(), StopAtEnd: true}).Run(t.Context()))
+	stack.Check(c.t, connector.New(c.settings, sink, connector.Options{Log: c.logger(), StopAtEnd: true}).Run(c.t.Context()))
 	if sink.most == 0 || sink.most > 32<<20 {
-		t.Errorf("%d MiB waited for the sink", sink.most>>20)
+		c.t.Errorf("%d MiB waited for the sink", sink.most>>20)
 	}
 }

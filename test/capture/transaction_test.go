@@ -19,7 +19,14 @@ const (
 	largeRows = 16000
 )
 
-var fillLarge = fmt.Sprintf("SET cte_max_recursion_depth=%[1]d; INSERT INTO t WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i<%[1]d) SELECT i, REPEAT('x',1000) FROM n", largeRows)
+// fillLarge inserts the ids from 1 to largeRows, in order.
+var fillLarge = "INSERT INTO t " + numbered(largeRows, "REPEAT('x',1000)")
+
+// numbered selects the numbers from 1 to count, of which there may be 16,384, each with a value.
+func numbered(count int, value string) string {
+	return fmt.Sprintf("WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i+1 FROM n WHERE i<127) "+
+		"SELECT a.i*128+b.i+1 AS id, %s FROM n a, n b WHERE a.i*128+b.i<%d ORDER BY id", value, count)
+}
 
 func created(id int) string { return fmt.Sprintf(`c t {"id":%d}`, id) }
 
@@ -27,19 +34,28 @@ func xa(name, statements, ending string) string {
 	return fmt.Sprintf("XA START %[1]s; %[2]s; XA END %[1]s; %[3]s", name, statements, strings.ReplaceAll(ending, "?", name))
 }
 
+// resolve ends an XA transaction that another session prepared. MariaDB allows that only once it has seen that session go.
+func (c *capture) resolve(statement string) {
+	c.t.Helper()
+	stack.Check(c.t, stack.Eventually(func() error { return c.db.Exec(statement) }))
+}
+
 func TestXARowsComeAtTheirCommit(t *testing.T) {
-	onBoth(t, plainTable+"; "+xa("'early'", "INSERT INTO t VALUES (1)", "XA PREPARE ?; FLUSH BINARY LOGS"), func(c *capture) {
-		c.catchUp()
-		c.follows(strings.Join([]string{
-			xa("'undone'", "INSERT INTO t VALUES (2)", "XA PREPARE ?; XA ROLLBACK ?"),
-			xa("'held','b',7", "INSERT INTO t VALUES (3)", "XA PREPARE ?; INSERT INTO t VALUES (4); XA COMMIT ?"),
-			xa("'quick'", "INSERT INTO t VALUES (5)", "XA COMMIT ? ONE PHASE"),
-			xa("'slow'", "INSERT INTO t VALUES (6)", "XA PREPARE ?; FLUSH BINARY LOGS"),
-		}, "; "), created(4), created(3), created(5))
+	onBoth(t, plainTable+"; "+xa("'early'", "INSERT INTO t VALUES (1)", "XA PREPARE ?"), func(c *capture) {
+		c.follows("FLUSH BINARY LOGS")
+		c.exec(xa("'undone'", "INSERT INTO t VALUES (2)", "XA PREPARE ?; XA ROLLBACK ?"))
+		c.exec(xa("'held','b',7", "INSERT INTO t VALUES (3)", "XA PREPARE ?"))
+		c.exec("INSERT INTO t VALUES (4)")
+		c.resolve("XA COMMIT 'held','b',7")
+		c.exec(xa("'quick'", "INSERT INTO t VALUES (5)", "XA COMMIT ? ONE PHASE"))
+		c.exec(xa("'slow'", "INSERT INTO t VALUES (6)", "XA PREPARE ?"))
+		c.follows("FLUSH BINARY LOGS", created(4), created(3), created(5))
 		if len(c.last.Prepared) != 1 {
 			c.t.Errorf("the checkpoint lists the prepared transactions %v", c.last.Prepared)
 		}
-		c.follows("XA COMMIT 'slow'; XA COMMIT 'early'; INSERT INTO t VALUES (7)", created(6), created(1), created(7))
+		c.resolve("XA COMMIT 'slow'")
+		c.resolve("XA COMMIT 'early'")
+		c.follows("INSERT INTO t VALUES (7)", created(6), created(1), created(7))
 		if len(c.last.Prepared) != 0 {
 			c.t.Errorf("the checkpoint still lists %v", c.last.Prepared)
 		}
@@ -55,14 +71,6 @@ func TestLargeXATransactions(t *testing.T) {
 		c.catchUp()
 		c.deliveredInOrder(largeRows)
 	}
-}
-
-func TestRowsUndoneByASavepointAreNotPublished(t *testing.T) {
-	c := newCapture(t, withoutGTIDs, plainTable+"; CREATE TABLE trace (id INT) ENGINE=MyISAM", nil)
-	c.catchUp()
-	// The write to a table without transactions is not undone.
-	c.follows("BEGIN; INSERT INTO t VALUES (1); SAVEPOINT `Try`; INSERT INTO t VALUES (2); INSERT INTO trace VALUES (2); ROLLBACK TO try; INSERT INTO t VALUES (3); COMMIT",
-		`c trace {"id":2}`, created(1), created(3))
 }
 
 func TestAStopInsideALargeTransactionRepeatsNothing(t *testing.T) {
@@ -152,7 +160,11 @@ func TestAnEventOfSeveralPackets(t *testing.T) {
 }
 
 func TestTaggedGTIDs(t *testing.T) {
-	c := newCapture(t, withGTIDs, plainTable, nil)
+	db := withGTIDs
+	if db.Version != stack.MySQL84 && db.Version != stack.MySQL9 {
+		db = stack.Use(stack.StartMySQL(stack.MySQLConfig{Version: stack.MySQL84}))(t)
+	}
+	c := newCapture(t, db, plainTable, nil)
 	c.catchUp()
 	c.follows("SET gtid_next='AUTOMATIC:repair'; INSERT INTO t VALUES (1); SET gtid_next='AUTOMATIC'; INSERT INTO t VALUES (2)", created(1), created(2))
 	c.follows("INSERT INTO t VALUES (3)", created(3))

@@ -1,0 +1,137 @@
+package connector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/binlog/rowimage"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
+)
+
+// binding is a table map, which every transaction repeats, and what has been worked out from it.
+type binding struct {
+	body     string // without the number
+	tableMap *rowimage.TableMap
+	// The rest is set by the first rows event, and checked again in each later generation.
+	generation int
+	captured   bool
+	// A captured table has either a decoder, or a loss that says why not.
+	table   *schemas.Table
+	decoder *rowimage.Decoder
+	loss    *loss
+	tally   *tally
+}
+
+// bind fails only for what no setting passes over.
+func (a *assembler) bind(b *binding, e *binlog.Event) error {
+	id := b.tableMap.Table
+	if a.captures(id) {
+		if err := a.findDecoder(b, e); err != nil {
+			return err
+		}
+	}
+	// The definition, if it has only now been found, may be that of a sequence.
+	if b.captured = a.captures(id); !b.captured {
+		a.noteShadow(id)
+	} else if err := a.checkRoute(id); err != nil {
+		return err
+	}
+	b.generation, b.tally = a.tables.generation, a.tables.tally(id)
+	return nil
+}
+
+func (a *assembler) checkRoute(id schemas.TableID) error {
+	route, format := a.route(id), &a.settings.Format
+	if use := format.Reserved(route); use != "" {
+		return fmt.Errorf("table %s would be published to %s, which is %s; leave it out with table.exclude.list, or rename one of the topics", id, route, use)
+	}
+	merges := format.Merges(id.Database, id.Name)
+	for other := range a.tables.byRoute[route] {
+		if other != id && (!merges || !format.Merges(other.Database, other.Name)) && a.captures(other) {
+			return fmt.Errorf("tables %s and %s would both be published to %s; leave one of them out with table.exclude.list, or give it a connector with another topic.prefix", id, other, route)
+		}
+	}
+	return nil
+}
+
+// findDecoder prefers the definition that the stream has led to.
+func (a *assembler) findDecoder(b *binding, e *binlog.Event) error {
+	stored := a.history.catalog.Table(b.tableMap.Table)
+	if stored == nil || stored.Unknown != "" {
+		return a.lookUp(b, stored, e)
+	}
+	if stored != b.table || b.loss != nil {
+		a.decodeAs(b, stored)
+	}
+	if b.loss != nil && a.settings.Snapshot == config.SnapshotRecovery && errors.Is(b.loss.cause, rowimage.ErrMismatch) {
+		return a.lookUp(b, stored, e)
+	}
+	return nil
+}
+
+// lookUp asks the server for a definition, and as a last resort the table map. What that says is
+// not stored, since it lacks defaults and indexes, and the server may be able to answer for later rows.
+func (a *assembler) lookUp(b *binding, stored *schemas.Table, e *binlog.Event) error {
+	id, position := b.tableMap.Table, a.cursor.position()
+	if a.txn.defined { // the rows of a CREATE TABLE ... SELECT, whose own DDL is not a later one
+		position = a.cursor.after(e.File, e.End, a.txn.opening.GTID)
+	}
+	refused := a.tables.undefined[id]
+	if refused == nil {
+		table, err := a.lookups.tableAt(id, position)
+		if err == nil {
+			if a.decodeAs(b, table); b.loss == nil || table.Sequence {
+				a.track(a.history.learn(table, position)[0])
+			}
+			return nil
+		}
+		if !isUndefined(err) {
+			return err
+		}
+		if refused = err; stored != nil && stored.Unknown != "" {
+			refused = fmt.Errorf("%s has to be read from the server, since %s: %w", id, stored.Unknown, err)
+		}
+		a.tables.undefined[id] = refused
+	}
+	table, described := b.tableMap.Definition()
+	if !described {
+		b.loss = a.undecodable(refused)
+		return nil
+	}
+	if b.table == nil {
+		a.log.Warn("taking a table's definition from the binlog's row metadata, which lacks defaults and unique indexes", "table", id.String(), "cause", refused)
+	}
+	a.decodeAs(b, table)
+	return nil
+}
+
+// reconsider has the server asked again about the undefined tables that a statement may have changed.
+func (t *tables) reconsider(statement *ddl.Statement) {
+	for id := range t.undefined {
+		if len(statement.Databases) > 0 || slices.ContainsFunc(statement.Tables, func(named schemas.TableID) bool { return strings.EqualFold(named.Name, id.Name) }) {
+			delete(t.undefined, id)
+			t.generation++
+		}
+	}
+}
+
+func (a *assembler) decodeAs(b *binding, table *schemas.Table) {
+	b.table, b.decoder, b.loss = table, nil, nil
+	key, err := table.MessageKey(a.settings.Format.Types)
+	if err != nil {
+		b.loss = a.unprocessable(err)
+		return
+	}
+	wanted := make([]bool, len(table.Columns))
+	for i, column := range table.Columns {
+		wanted[i] = slices.Contains(key, column.Name) || a.settings.Filter.Column(table.ID.Database, table.ID.Name, column.Name)
+	}
+	if b.decoder, err = rowimage.NewDecoder(b.tableMap, table, wanted); err != nil {
+		b.loss = a.undecodable(err)
+	}
+}

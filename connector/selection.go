@@ -1,0 +1,91 @@
+package connector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
+)
+
+// captures reports whether a table's rows are published. The answer can change with any definition.
+func (a *assembler) captures(id schemas.TableID) bool {
+	catalog := a.history.catalog
+	if !a.settings.Filter.Table(id.Database, id.Name) || catalog.Shadow(id) {
+		return false
+	}
+	table := catalog.Table(id)
+	return table == nil || !table.Sequence
+}
+
+// noteShadow says once that rows which pass the filters are left out.
+func (a *assembler) noteShadow(id schemas.TableID) {
+	if !a.tables.shadows[id] && a.settings.Filter.Table(id.Database, id.Name) && a.history.catalog.Shadow(id) {
+		a.tables.shadows[id] = true
+		a.log.Info("leaving out the rows of an online schema change's working table", "table", id.String())
+	}
+}
+
+// describes reports whether the schema-change topic covers a table.
+func (a *assembler) describes(id schemas.TableID) bool {
+	switch capture := &a.settings.Capture; {
+	case capture.OnlyCapturedTables:
+		return a.captures(id)
+	case capture.OnlyCapturedDatabases:
+		return a.settings.Filter.Database(id.Database)
+	}
+	return !config.BuiltInDatabase(id.Database) || a.settings.Filter.Database(id.Database)
+}
+
+// announces reports whether a record belongs on the schema-change topic.
+func (a *assembler) announces(change *schemas.SchemaChange) bool {
+	switch capture := &a.settings.Capture; {
+	case capture.OnlyCapturedTables && change.BlankTable: // it is about no table and no database
+		return false
+	case capture.OnlyCapturedTables && change.Subject.Name != "":
+		return a.captures(change.Subject)
+	case capture.OnlyCapturedTables || capture.OnlyCapturedDatabases:
+		return change.Database == "" || a.settings.Filter.Database(change.Database)
+	}
+	return true
+}
+
+// narrow leaves, of a first start's records, those that are published. A database has none unless one of its tables has.
+func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChange {
+	databases := map[string]bool{"": true}
+	for i := range changes {
+		if change := &changes[i]; change.Table != "" && a.announces(change) {
+			databases[change.Database] = true
+		}
+	}
+	return slices.DeleteFunc(changes, func(change schemas.SchemaChange) bool { return !databases[change.Database] || !a.announces(&change) })
+}
+
+// checkGuardrail counts the tables that Debezium's does: not only the captured ones, but all that it would describe.
+func (a *assembler) checkGuardrail() error {
+	capture := &a.settings.Capture
+	if capture.MaxTables == 0 {
+		return nil
+	}
+	count := 0
+	for _, sharers := range a.tables.byRoute {
+		for id := range sharers {
+			if a.describes(id) {
+				count++
+			}
+		}
+	}
+	if count <= capture.MaxTables {
+		return nil
+	}
+	problem := fmt.Sprintf("the connector covers %d tables, and guardrail.collections.max is %d; raise it, or narrow the filters", count, capture.MaxTables)
+	if !capture.OnlyCapturedTables {
+		problem += " and set schema.history.internal.store.only.captured.tables.ddl=true"
+	}
+	if capture.MaxTablesStops {
+		return errors.New(problem)
+	}
+	a.log.Warn(problem)
+	return nil
+}
