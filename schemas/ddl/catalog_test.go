@@ -108,7 +108,6 @@ func TestUnknownTables(t *testing.T) {
 		"CREATE TABLE t (a INT); CREATE TABLE IF NOT EXISTS t (a WHAT)":   "",
 		"CREATE TABLE u (a INT); ALTER TABLE u NOVELTY, RENAME t":         "NOVELTY",
 		"CREATE TABLE t (a INT COMPRESSED)":                               "COMPRESSED",
-		"CREATE TABLE t (a INT) WITH SYSTEM VERSIONING":                   "WITH",
 		"CREATE TABLE t (a CHAR(1) CHARSET klingon)":                      "klingon",
 		"CREATE TABLE t (a ENUM(0xFF) CHARSET binary)":                    "label",
 		"CREATE TABLE t (a INT); ALTER TABLE t ADD A INT":                 "already has",
@@ -132,7 +131,7 @@ func TestUnknownTables(t *testing.T) {
 func TestUndecodableNameSparesASCIINames(t *testing.T) {
 	c := shop("CREATE TABLE 表 (a INT)", "CREATE TABLE t (a INT)")
 	q := shopQuery("ALTER TABLE `\x95\x5c` ADD b INT")
-	q.ClientCollation = collationSJIS
+	q.ClientCollation = collationUnheardOf
 	c.Apply(Parse(q))
 	if named, other := c.Table(inShop("表")), c.Table(inShop("t")); named.Unknown == "" || other.Unknown != "" {
 		t.Errorf("got %+v and %+v, want only the first unknown", named, other)
@@ -143,8 +142,8 @@ func TestVersionsNeverChange(t *testing.T) {
 	c := shop("CREATE TABLE t (a CHAR(1), b INT DEFAULT 1, UNIQUE (a))")
 	old := c.Table(inShop("t"))
 	before := toJSON(t, old)
-	if effect := run(c, "ALTER TABLE t COMMENT 'same'"); c.Table(inShop("t")) != old || len(effect.Definitions) > 0 {
-		t.Errorf("a comment made a new version: %+v", effect.Definitions)
+	if effect := run(c, "ALTER TABLE t AUTO_INCREMENT 5"); c.Table(inShop("t")) != old || len(effect.Definitions) > 0 {
+		t.Errorf("an option made a new version: %+v", effect.Definitions)
 	}
 	run(c, "ALTER TABLE t RENAME COLUMN a TO z, ALTER b DROP DEFAULT, ADD PRIMARY KEY (b), CONVERT TO CHARSET latin1")
 	if c.Table(inShop("t")) == old || toJSON(t, old) != before {

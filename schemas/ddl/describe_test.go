@@ -65,7 +65,7 @@ func fakeServer(tables [][]string) Querier {
 	return func(sql string) ([][]string, error) {
 		switch {
 		case strings.Contains(sql, "@@"):
-			return [][]string{{"0", "utf8mb4", "utf8mb4_bin"}}, nil
+			return [][]string{{"0", "utf8mb4", "utf8mb4_bin", "8.4.2"}}, nil
 		case strings.Contains(sql, "schemata"):
 			return [][]string{{"a", "latin1", "latin1_bin"}, {"empty", "ascii", "ascii_bin"}, {"mysql", "ascii", "ascii_bin"}}, nil
 		case sql == baseTables:

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	collationLatin1  = 8
-	collationSJIS    = 13
-	collationUTF8MB4 = 255
+	collationLatin1    = 8
+	collationSJIS      = 13
+	collationUTF8MB4   = 255
+	collationUnheardOf = 65000
 )
 
 func shopQuery(sql string) Query {
@@ -67,6 +68,9 @@ var parseTests = []struct {
 	{"SELECT `shop`.`f`()", Write, ""},
 	{"DO f()", Write, ""},
 	{"NOVELTY t", Write, ""},
+	{"SET STATEMENT a = (1), b = 'FOR' FOR DELETE FROM t", Write, "shop.t"},
+	{"ANALYZE FORMAT = JSON UPDATE t FOR PORTION OF p FROM 1 TO 2 SET a = 1", Write, "shop.t"},
+	{"DELETE HISTORY FROM t", Irrelevant, ""},
 }
 
 func TestParse(t *testing.T) {
@@ -121,6 +125,7 @@ func TestParseHugeStatements(t *testing.T) {
 		"ALTER TABLE t " + strings.Repeat("NOVELTY, ", n),
 		"ALTER TABLE t " + strings.Repeat("ADD a INT CONSTRAINT, ", n),
 		"ALTER TABLE t " + strings.Repeat("ADD KEY a, ", n),
+		"INSERT INTO t SELECT " + strings.Repeat("f(a, (SELECT a FROM u, ", n),
 		"RENAME TABLE " + strings.Repeat("t TO t, ", n) + "t TO t",
 		"RENAME /*" + strings.Repeat(" ", n/10) + "*/ TABLE " + strings.Repeat("t TO t, ", n) + "t TO t",
 		"UPDATE " + strings.Repeat("t, ", n) + "t SET " + strings.Repeat("a = 1, t.a = 1, ", n) + "a = 1",
