@@ -1,9 +1,11 @@
 GOLANGCI_LINT ?= golangci-lint
+SERVERS ?= 8.0 8.4 9 mariadb
+FUZZTIME ?= 10m
 
-.PHONY: help build test lint demo bench
+.PHONY: help build test test-matrix fuzz lint demo bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/binwire, one static binary
 	CGO_ENABLED=0 go build -trimpath -o bin/binwire ./cmd/binwire
@@ -11,6 +13,26 @@ build: ## Build bin/binwire, one static binary
 # -count=1, because go test's cache cannot see the binary that the tests run.
 test: ## Run every test, against real MySQL, Kafka and Debezium
 	go test -count=1 -timeout=20m ./...
+
+# The tests whose outcome depends on the server, which BINWIRE_TEST_SERVER chooses.
+MATRIX_PACKAGES = ./test/capture ./test/cases ./test/ddl ./test/values
+MATRIX_FAULTS = Test(WorkerKilled|ConnectionCutTwice)/default_with_GTIDs
+
+test-matrix: ## Run the cases and the tests of types, DDL and crashes on each of SERVERS
+	@results=; for server in $(SERVERS); do \
+		echo "=== $$server"; export BINWIRE_TEST_SERVER=$$server; result=ok; \
+		go test -count=1 -timeout=20m $(MATRIX_PACKAGES) || result=FAIL; \
+		go test -count=1 -run='$(MATRIX_FAULTS)' ./test/e2e || result=FAIL; \
+		results="$$results $$result $$server"; \
+	done; \
+	echo "=== all"; printf '%-4s %s\n' $$results; case $$results in *FAIL*) exit 1; esac
+
+# go test fuzzes one target at a time, and cannot list them without starting the tests' servers.
+fuzz: ## Run every fuzz target for FUZZTIME, two at a time
+	@grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | sed 's|/[^/]*:func | |' | \
+		xargs -P 2 -L 1 sh -c 'output=$$(go test -run="^$$" -fuzz="^$$1$$" -fuzztime=$(FUZZTIME) "$$0" 2>&1); status=$$?; \
+			[ $$status != 0 ] || output=$$(printf "%s\n" "$$output" | tail -n 3); \
+			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
 lint: ## Check style, errors and the direction of imports
 	go vet ./...
