@@ -1,0 +1,206 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/binwire/binwire/internal/binlog/rowimage"
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/schemas"
+)
+
+// Target is a table to be read.
+type Target struct {
+	Table *schemas.Table
+	// Wanted marks the columns to read, or is nil for all. The key is always read.
+	Wanted []bool
+	// After is the frontier, or "" for the start. A table that is read whole ignores it.
+	After Key
+	// Where is a condition on the rows, in SQL.
+	Where string
+	// Select is a whole SELECT that stands in for the table. Its fields are matched to columns by name.
+	Select string
+	// Key stands in for KeyColumns.
+	Key []string
+	// Watched is the caller's promise that, if the table is read whole, it reads it only when the
+	// binlog shows no change to it between the pass's start and High. Its views then need no lock.
+	Watched bool
+}
+
+// firstRangeRows is the size of a range until the size of the rows is known.
+const firstRangeRows = 1000
+
+// table is a target in one pass.
+type table struct {
+	Target
+	number  int
+	problem error
+	// held says that the table has no views, and so stays locked while it is read.
+	held   bool
+	fields []rowimage.ResultField
+
+	// These are empty if the table is read whole.
+	index string
+	key   []int
+	order Order
+	// large says that there are rows for more than one range.
+	large bool
+
+	rangeRows atomic.Int64
+	// jsonTypes says that the last range needed the types of its documents' scalars.
+	jsonTypes atomic.Bool
+	omit      map[Key]struct{}
+
+	planned  sync.Once
+	decoders decoders
+}
+
+func (t *table) whole() bool { return t.key == nil }
+
+func (t *table) filtered() bool { return t.Where != "" || t.Select != "" }
+
+// inspect decides how a table is read, and has the server check the queries for it.
+func (r *Reader) inspect(conn *mysql.Conn, t *table, stored storage) error {
+	t.held = !stored.hasViews()
+	t.rangeRows.Store(int64(min(firstRangeRows, r.options.RangeRows)))
+	for _, name := range t.Key {
+		if findColumn(t.Table, name) < 0 {
+			return fmt.Errorf("table %s has no column %q to serve as its surrogate key", t.Table.ID, name)
+		}
+	}
+	t.chooseIndex(stored)
+	t.chooseFields(!r.server.MariaDB)
+	if err := t.probe(conn, len(r.views) > 1 || t.filtered()); err != nil {
+		return t.explain(err)
+	}
+	if stored.engine == "" {
+		return fmt.Errorf("table %s: %w: it was not there a moment ago", t.Table.ID, ErrGone)
+	}
+	if err := t.checkSelect(conn); err != nil {
+		return t.blame("its snapshot.select.statement.overrides", err)
+	}
+	if err := t.checkWhere(conn); err != nil {
+		return t.blame("the condition of its snapshot", err)
+	}
+	if t.whole() {
+		t.After = ""
+	}
+	return nil
+}
+
+// blame words the server's refusal of the user's SQL.
+func (t *table) blame(what string, err error) error {
+	if mysql.IsLost(err) {
+		return t.explain(err)
+	}
+	return fmt.Errorf("table %s cannot be read with %s: %w", t.Table.ID, what, err)
+}
+
+func (t *table) chooseIndex(stored storage) {
+	names := t.Key
+	if len(names) == 0 {
+		names = KeyColumns(t.Table)
+	}
+	found, ok := stored.indexOver(names, t.Table.RowEnd)
+	if t.held || !ok || !neverNull(t.Table, names) {
+		return
+	}
+	t.index = found.name
+	for i, name := range names {
+		at := findColumn(t.Table, name)
+		c := &t.Table.Columns[at]
+		if !hasRanges(c) {
+			t.readWhole()
+			return
+		}
+		column := OrderColumn{Name: c.Name, Type: c.Type, Unsigned: c.Unsigned, Length: c.Length, Scale: c.Scale, Descending: found.parts[i].descending}
+		if c.Type == schemas.Char || c.Type == schemas.VarChar || c.Type == schemas.Text {
+			column.Charset = c.Charset
+		}
+		t.key, t.order.Columns = append(t.key, at), append(t.order.Columns, column)
+	}
+}
+
+func (t *table) readWhole() { t.index, t.key, t.order = "", nil, Order{} }
+
+func (t *table) chooseFields(binaryJSON bool) {
+	for i, c := range t.Table.Columns {
+		if c.Hidden || t.Wanted != nil && !t.Wanted[i] && !slices.Contains(t.key, i) {
+			continue
+		}
+		if c.Type == schemas.JSON && binaryJSON {
+			t.fields = append(t.fields, rowimage.ResultField{Column: i, JSONTypes: true})
+		}
+		t.fields = append(t.fields, rowimage.ResultField{Column: i})
+	}
+	if t.fields == nil { // a SELECT needs a field, even where only the number of rows matters
+		t.fields = []rowimage.ResultField{{Column: 0}}
+	}
+}
+
+// probe checks, in one round trip, that the columns can be read, and finds the key's collations and whether the table is large.
+func (t *table) probe(conn *mysql.Conn, measure bool) error {
+	questions := []string{"COUNT(*)"}
+	if measure && !t.whole() {
+		questions[0] += fmt.Sprintf("+IFNULL((SELECT 1 FROM %s LIMIT %d,1),0)", t.indexed(), t.rangeRows.Load())
+	}
+	for _, c := range t.order.Columns {
+		questions = append(questions, "COLLATION(MIN("+quoteName(c.Name)+"))")
+	}
+	for _, field := range t.fields {
+		if !field.JSONTypes && t.Select == "" {
+			questions = append(questions, quoteName(t.Table.Columns[field.Column].Name))
+		}
+	}
+	row, err := queryRow(conn, "SELECT "+strings.Join(questions, ",")+" FROM "+t.indexed()+" WHERE FALSE", len(questions))
+	if err != nil {
+		return err
+	}
+	t.large = row[0] != "0"
+	for i := range t.order.Columns {
+		if c := &t.order.Columns[i]; c.Charset != "" {
+			c.Collation = row[1+i]
+		}
+	}
+	return nil
+}
+
+// checkSelect drops the columns that the user's SELECT lacks. It is read whole if one of them is
+// the key's, or if the server would run all of it again for each range.
+func (t *table) checkSelect(conn *mysql.Conn) error {
+	if t.Select == "" {
+		return nil
+	}
+	all := "SELECT * FROM " + t.source()
+	names, err := conn.FieldNames(all)
+	if err != nil {
+		return err
+	}
+	lacks := func(column int) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, t.Table.Columns[column].Name) })
+	}
+	if t.fields = slices.DeleteFunc(t.fields, func(f rowimage.ResultField) bool { return lacks(f.Column) }); len(t.fields) == 0 {
+		return errors.New("none of its fields is named like a captured column")
+	}
+	plan, err := conn.Query("EXPLAIN FORMAT=TRADITIONAL " + all)
+	if slices.ContainsFunc(t.key, lacks) || slices.ContainsFunc(plan, func(step []string) bool { return slices.Contains(step, "DERIVED") }) {
+		t.readWhole()
+	}
+	return err
+}
+
+// checkWhere makes sure that the condition is one expression: only that can stand both with and without brackets.
+func (t *table) checkWhere(conn *mysql.Conn) error {
+	if t.Where == "" {
+		return nil
+	}
+	_, err := conn.FieldNames("SELECT 1 FROM " + t.source() + " WHERE TRUE AND " + t.Where)
+	if err == nil {
+		_, err = conn.FieldNames("SELECT 1 FROM " + t.source() + " WHERE TRUE AND (\n" + t.Where + "\n)")
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/offsets"
+)
+
+const pollInterval = 5 * time.Millisecond
+
+// awaitVisible waits until a new view would hold every transaction before from. The server sends a
+// transaction to its replicas before its engine commits it, and semi-synchronous replication can part
+// the two by seconds.
+func (p *Pass) awaitVisible(ctx context.Context, conn *mysql.Conn, from offsets.Position) error {
+	r := p.reader
+	switch {
+	case r.server.MariaDB:
+		return r.poll(ctx, from, func() (bool, error) { return viewReaches(conn, from) })
+	case r.server.GTIDs && from.ByGTID:
+		wait := fmt.Sprintf("SELECT WAIT_FOR_EXECUTED_GTID_SET(%s,1)", textLiteral("utf8mb4", from.GTIDs))
+		return r.poll(ctx, from, func() (bool, error) {
+			row, err := queryRow(conn, wait, 1)
+			return err == nil && row[0] == "0", err
+		})
+	}
+	// A transaction keeps its tables' metadata locks until it is visible, so the grant of a lock is the proof.
+	return r.lockEach(conn, p.readable(func(t *table) bool { return !t.held }), "the server has no GTIDs by which to tell that a transaction is visible")
+}
+
+func (r *Reader) poll(ctx context.Context, from offsets.Position, visible func() (bool, error)) error {
+	for deadline := time.Now().Add(r.options.LockTimeout); time.Now().Before(deadline); {
+		if done, err := visible(); done || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+	return fmt.Errorf("%w: after %v, the server is still committing a transaction before %s", ErrBusy, r.options.LockTimeout, from)
+}
+
+// viewReaches asks MariaDB for the binlog position of a new view. No later view has an earlier one.
+func viewReaches(conn *mysql.Conn, from offsets.Position) (bool, error) {
+	if err := execute(conn, startView); err != nil {
+		return false, err
+	}
+	rows, err := conn.Query("SHOW STATUS LIKE 'binlog_snapshot_%'")
+	if err = errors.Join(err, execute(conn, endView)); err != nil {
+		return false, err
+	}
+	status := map[string]string{}
+	for _, row := range rows {
+		status[strings.ToLower(row[0])] = row[1]
+	}
+	pos, err := strconv.ParseUint(status["binlog_snapshot_position"], 10, 64)
+	if err != nil {
+		return false, fmt.Errorf("read binlog_snapshot_position: %w", err)
+	}
+	return offsets.Position{Server: from.Server, File: status["binlog_snapshot_file"], Pos: pos}.Reached(from), nil
+}

@@ -1,0 +1,150 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/binwire/binwire/internal/binlog/rowimage"
+	"github.com/binwire/binwire/internal/mysql"
+)
+
+// worker reads pieces through one view.
+type worker struct {
+	*Pass
+	view *session
+	// room counts the bytes of the blocks that the caller has yet to get through.
+	room *semaphore.Weighted
+}
+
+func (w *worker) run(s *schedule) {
+	for w.life.Err() == nil && w.readNext(s) {
+	}
+}
+
+// readNext takes the next piece and reads it. Where its end is known beforehand, the other workers go on meanwhile.
+func (w *worker) readNext(s *schedule) bool {
+	s.Lock()
+	if len(s.tables) == 0 {
+		s.Unlock()
+		return false
+	}
+	t := s.tables[0]
+	c := &piece{table: t, span: span{after: s.after}, blocks: make(chan *Block, aheadBytes/blockBytes)}
+	defer close(c.blocks)
+	if c.after == "" {
+		c.after = t.After
+	}
+	if !send(w.life, s.pieces, c) {
+		s.Unlock()
+		return false
+	}
+	if c.err = w.delimit(c); c.err != nil || c.limit > 0 || t.held {
+		defer s.Unlock()
+		if c.err == nil {
+			c.err = w.read(c)
+		}
+		s.advance(c)
+		if t.held && !s.holds() {
+			w.reader.holder.finish(unlockTables)
+		}
+	} else {
+		s.advance(c)
+		s.Unlock()
+		c.err = w.read(c)
+	}
+	return c.err == nil
+}
+
+func (s *schedule) advance(past *piece) {
+	switch s.after = past.through; {
+	case past.err != nil:
+		s.tables = nil
+	case past.through == "":
+		s.tables = s.tables[1:]
+	}
+}
+
+// holds reports whether a table that is still to be read needs its lock.
+func (s *schedule) holds() bool {
+	for _, t := range s.tables {
+		if t.held {
+			return true
+		}
+	}
+	return false
+}
+
+// delimit decides where a piece ends. A single view just counts rows. Otherwise the index is scanned
+// ahead, for the next view to start from, or so that a filter that matches little still makes progress.
+func (w *worker) delimit(c *piece) error {
+	rows := int(c.rangeRows.Load())
+	switch {
+	case c.whole():
+		return nil
+	case len(w.reader.views) == 1 && !c.filtered():
+		c.limit = rows
+		return nil
+	case !c.large:
+		return nil
+	}
+	query, err := c.boundaryQuery(c.after, rows)
+	if err != nil {
+		return err
+	}
+	return w.query(c, query, func(result *mysql.Rows) error {
+		row, found, err := result.Append(nil)
+		if !found {
+			return err
+		}
+		fields, err := withTypes(c.keyFields(), result.Types)
+		if err != nil {
+			return err
+		}
+		decoder, err := rowimage.NewResultKeyDecoder(c.Table, fields, c.key)
+		if err != nil {
+			return err
+		}
+		key, err := newKeyReader(c.table, decoder).read(row)
+		c.through = Key(key)
+		return err
+	})
+}
+
+// read reads a piece. If a document turns out to need its types, the query is run again with them.
+func (w *worker) read(c *piece) error {
+	scan := &scan{worker: w, piece: c, jsonTypes: c.table.jsonTypes.Load()}
+	for {
+		query, err := c.rowsQuery(c.span, c.limit, scan.jsonTypes)
+		if err != nil {
+			return err
+		}
+		if err = w.query(c, query, scan.readRows); !errors.Is(err, errNeedsJSONTypes) {
+			return err
+		}
+		scan.jsonTypes = true
+	}
+}
+
+// query runs a query, and discards the rows that read leaves.
+func (w *worker) query(c *piece, query string, read func(*mysql.Rows) error) error {
+	s := w.view
+	if c.held {
+		s = w.reader.holder
+	}
+	if w.life.Err() != nil {
+		return ErrClosed
+	}
+	err := s.use(w.grace, func(conn *mysql.Conn) error {
+		result, err := conn.Select(query)
+		if err != nil {
+			return err
+		}
+		return errors.Join(read(result), result.Close())
+	})
+	if errors.Is(err, context.Canceled) {
+		w.reader.kill(s.id)
+	}
+	return err
+}
