@@ -23,6 +23,8 @@ type outlet interface {
 type lookups interface {
 	// tableAt gives a table's definition at a position, or an undefinedError if there is none to be had.
 	tableAt(schemas.TableID, offsets.Position) (*schemas.Table, error)
+	// confirm gives a rowimage.ErrMismatch if the server's definition of a table shows DDL that its binlog lacks.
+	confirm(schemas.TableID) error
 	// read visits the events from a place in one of this server's files.
 	read(from offsets.Position, visit func(*binlog.Event) (done bool, err error)) error
 	// readPrepare visits the events of an XA transaction's prepare, searching for it unless at is on this server.
@@ -100,7 +102,7 @@ func (a *assembler) dispatch(e *binlog.Event) error {
 		return a.mapTable(e)
 	case binlog.RowsQuery:
 		if a.settings.Format.Query {
-			a.txn.query = string(e.Body[min(1, len(e.Body)):]) // the first byte is a length that has overflowed
+			a.txn.query = string(binlog.StatementText(e))
 		}
 		return nil
 	case binlog.XID:
@@ -119,8 +121,6 @@ func (a *assembler) dispatch(e *binlog.Event) error {
 		return nil
 	case binlog.Incident:
 		return a.passOver(e, anyTable, a.unreadable(binlog.IncidentError(e)))
-	case binlog.TransactionPayload:
-		return fmt.Errorf("the transaction at %s is compressed, which is not supported yet; set binlog_transaction_compression=OFF for all writers", e.Place())
 	}
 	if e.Ignorable {
 		return nil
@@ -158,7 +158,7 @@ func (a *assembler) midTransaction() bool { return a.txn.delivering }
 // withWayOn adds to a stop the offset that lies just past the transaction in progress.
 func (a *assembler) withWayOn(err error) error {
 	t := &a.txn
-	if IsRetry(err) || t.file == "" {
+	if err == nil || IsRetry(err) || t.file == "" {
 		return err
 	}
 	end, found := a.transactionEnd()

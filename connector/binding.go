@@ -20,6 +20,8 @@ type binding struct {
 	// The rest is set by the first rows event, and checked again in each later generation.
 	generation int
 	captured   bool
+	// confirmed says that the server has been asked for DDL that its binlog lacks, since the table last had a new number.
+	confirmed bool
 	// A captured table has either a decoder, or a loss that says why not.
 	table   *schemas.Table
 	decoder *rowimage.Decoder
@@ -67,6 +69,13 @@ func (a *assembler) findDecoder(b *binding, e *binlog.Event) error {
 	}
 	if stored != b.table || b.loss != nil {
 		a.decodeAs(b, stored)
+	}
+	if a.server.FiltersBinlog && !b.confirmed {
+		if err := a.lookups.confirm(b.tableMap.Table); errors.Is(err, rowimage.ErrMismatch) {
+			b.loss = a.undecodable(err)
+		} else if b.confirmed = err == nil; err != nil {
+			return err
+		}
 	}
 	if b.loss != nil && a.settings.Snapshot == config.SnapshotRecovery && errors.Is(b.loss.cause, rowimage.ErrMismatch) {
 		return a.lookUp(b, stored, e)
@@ -126,6 +135,9 @@ func (a *assembler) decodeAs(b *binding, table *schemas.Table) {
 	if err != nil {
 		b.loss = a.unprocessable(err)
 		return
+	}
+	if len(a.settings.Capture.Reselections) > 0 {
+		key = slices.Concat(key, table.Key)
 	}
 	wanted := make([]bool, len(table.Columns))
 	for i, column := range table.Columns {

@@ -91,6 +91,9 @@ func (s *source) touchedSince(ctx context.Context, position offsets.Position) (m
 	touched := map[schemas.TableID]offsets.Position{}
 	// gtid_executed can trail the binlog, so the file says where the present is.
 	err = s.scanDDL(ctx, position, s.filePosition(end.File, end.Pos), func(statement *ddl.Statement, after offsets.Position) {
+		if statement.Kind != ddl.Definition {
+			return
+		}
 		subjects := slices.Clone(statement.Tables)
 		for _, name := range statement.Databases {
 			subjects = append(subjects, schemas.TableID{Database: name})
@@ -138,7 +141,7 @@ func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit f
 			return false, err
 		}
 		statement := ddl.Parse(logged.Query())
-		if statement.Kind != ddl.Definition {
+		if !statement.Defines() {
 			return false, nil
 		}
 		place.moveTo(e.File, max(e.End, transactionEnd)) // the rows of a CREATE TABLE ... SELECT follow it

@@ -2,84 +2,27 @@ package connector
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/binwire/binwire/internal/binlog"
-	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 )
-
-// startAfresh is the way on from a position that cannot be reached.
-const startAfresh = "stop the connector and delete its offsets to start from the present, without the changes in between"
-
-var errBehind = errors.New("the server lacks transactions that this connector has already seen")
-
-// binlogExtent is the stretch of binlog that a server has.
-type binlogExtent struct {
-	oldest, end offsets.Position
-	files       []mysql.BinlogFile
-}
 
 // locate checks that the server can go on from a position with no gap, and
 // gives the position in the terms in which this server is to be asked for it.
 func (s *source) locate(ctx context.Context, position offsets.Position, published []string) (offsets.Position, error) {
-	var extent binlogExtent
-	var err error
-	if extent.oldest, extent.files, err = s.oldest(); err != nil {
-		return position, err
-	}
-	if extent.end, err = s.end(); err != nil {
-		return position, err
-	}
-	if position, err = extent.check(position, published); err != nil || position.ByGTID || !s.server.GTIDs {
-		return position, err
-	}
-	return s.withGTIDs(ctx, position, extent.oldest.GTIDs)
-}
-
-func (x binlogExtent) check(position offsets.Position, published []string) (offsets.Position, error) {
-	var err error
-	if position.ByGTID && x.end.ByGTID {
-		err = x.checkGTIDs(position)
-	} else {
-		position.ByGTID, position.GTIDs = false, ""
-		err = x.checkFile(position)
-	}
+	extent, err := s.extent()
 	if err != nil {
 		return position, err
 	}
-	if i := slices.IndexFunc(published, x.end.Ahead()); i >= 0 {
-		return position, fmt.Errorf("%w: changes of %s were published, and its binlog ends at %s", errBehind, published[i], x.end)
+	position.ByGTID = position.ByGTID && !s.settings.Database.IgnoreGTIDs
+	if position, err = extent.adapt(position); err == nil && !s.settings.Database.SkipPositionCheck {
+		err = extent.check(position, published)
 	}
-	return position, nil
-}
-
-func (x binlogExtent) checkGTIDs(position offsets.Position) error {
-	switch {
-	case !position.Reached(x.oldest):
-		return fmt.Errorf("the binlog that follows the connector's position has been purged: the connector has read %q, and gtid_purged is %q; "+
-			"point it at a server that still has those transactions, or %s", position.GTIDs, x.oldest.GTIDs, startAfresh)
-	case !x.end.Reached(position):
-		return fmt.Errorf("%w: it has read %q, and gtid_executed is %q", errBehind, position.GTIDs, x.end.GTIDs)
+	if err != nil || position.ByGTID || !s.server.GTIDs {
+		return position, err
 	}
-	return nil
-}
-
-func (x binlogExtent) checkFile(position offsets.Position) error {
-	i := slices.IndexFunc(x.files, func(file mysql.BinlogFile) bool { return file.Name == position.File })
-	switch {
-	case position.Server != x.end.Server:
-		return fmt.Errorf("the position %s is on server %s, but the address now leads to server %s, and without GTIDs a position holds on one server only; "+
-			"point the connector back, or stop it and set its offsets to the matching position on the new server", position, position.Server, x.end.Server)
-	case i < 0 && offsets.CompareFiles(position.File, x.oldest.File) < 0:
-		return fmt.Errorf("the connector's position %s has been purged: the oldest binlog is %s; restore the missing files, or %s", position, x.oldest.File, startAfresh)
-	case i < 0 || position.Pos > x.files[i].Size || position.Pos < binlog.FirstPos:
-		return fmt.Errorf("the connector's position %s is not in the server's binlog, which runs from %s to %s:%d; correct its offsets, or %s",
-			position, x.oldest.File, x.end.File, x.end.Pos, startAfresh)
-	}
-	return nil
+	return s.withGTIDs(ctx, position, extent.oldest.GTIDs)
 }
 
 // checkBoundary refuses a file position at which no event begins.
@@ -113,17 +56,20 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 			anonymous = e.Type == binlog.AnonymousGTID
 			return anonymous, nil
 		case e.Type == binlog.PreviousGTIDs:
-			previous, err := offsets.DecodeGTIDSet(e.Body)
+			previous, err := binlog.ParsePrevious(e)
 			if err == nil {
-				before.AddAll(previous)
+				previous.AddAll(before)
+				before = previous
 			}
 			return false, err
 		case !e.OpensTransaction():
+			between := e.Type == binlog.Rotate || e.Type == binlog.Stop || e.Type == binlog.FormatDescription || e.Type == binlog.Heartbeat
+			insideLast = insideLast || !between && e.End > position.Pos
 			return false, nil
 		}
 		opening, err := binlog.ParseOpening(e)
 		settle()
-		last, insideLast = opening.GTID, e.Start+opening.Length > position.Pos || e.End == position.Pos
+		last = opening.GTID
 		return false, err
 	})
 	switch {

@@ -18,6 +18,11 @@ func (s *sequencer) tableAt(id schemas.TableID, position offsets.Position) (*sch
 	return table, err
 }
 
+// confirm implements lookups.
+func (s *sequencer) confirm(id schemas.TableID) error {
+	return s.source.confirm(s.ctx, id, s.assembler.history.catalog, s.assembler.cursor.position())
+}
+
 // read implements lookups. Checkpoints and heartbeats go on meanwhile.
 func (s *sequencer) read(from offsets.Position, visit func(*binlog.Event) (bool, error)) error {
 	if err := s.flush(); err != nil {

@@ -71,7 +71,7 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 				return nil
 			}
 			if !open {
-				return stream.Err()
+				return s.assembler.withWayOn(stream.Err())
 			}
 			err = s.apply(block.Events)
 			stream.Release(block)

@@ -52,7 +52,7 @@ func (s *source) read(ctx context.Context, from offsets.Position, visit func(*bi
 	if err != nil {
 		return err
 	}
-	stream, err := binlog.Open(other.conn, binlog.Request{From: from, StopAtEnd: true})
+	stream, err := binlog.Open(other.conn, binlog.Request{From: from, StopAtEnd: true, Statements: s.settings.Format.Query})
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (s *source) oldest() (offsets.Position, []mysql.BinlogFile, error) {
 	if err != nil {
 		return offsets.Position{}, nil, err
 	}
-	purged, err := s.conn.PurgedGTIDs()
+	purged, err := s.conn.PurgedGTIDs(files[0].Name)
 	return s.position(files[0].Name, binlog.FirstPos, purged), files, err
 }
 

@@ -46,32 +46,19 @@ func (c *Connector) findStart(ctx context.Context, source *source, state *offset
 	}
 	found.lost = state.Lost
 	if c.Status().Phase == Starting {
-		err = c.warnOfSilence(source, found.history.catalog.Definitions())
+		c.warnOfSilence(found.history)
 	}
-	return found, err
+	return found, c.checkLogged(source, &found.checkpoint)
 }
 
 // warnOfSilence names what would look like tables in which nothing happens. It is no stop, since tables can be made later.
-func (c *Connector) warnOfSilence(source *source, definitions []schemas.Definition) error {
-	end, err := source.conn.BinlogEnd()
-	if err != nil {
-		return err
-	}
-	var databases []string
-	for _, d := range definitions {
-		if d.Table != nil && c.settings.Filter.Table(d.ID.Database, d.ID.Name) {
-			databases = append(databases, d.ID.Database)
-		}
-	}
-	if len(databases) == 0 {
+func (c *Connector) warnOfSilence(known *history) {
+	if !slices.ContainsFunc(known.versions, func(v offsets.Version) bool {
+		return v.Table != nil && known.catalog.Table(v.ID) != nil && c.settings.Filter.Table(v.ID.Database, v.ID.Name)
+	}) {
 		c.options.Log.Warn("no known table passes the filters; unless the tables are yet to be made, check the include lists, and GRANT SELECT on the captured tables",
 			"user", c.settings.Database.User)
 	}
-	if unlogged := slices.DeleteFunc(slices.Compact(databases), end.Logs); len(unlogged) > 0 {
-		c.options.Log.Warn("the binlog leaves out captured databases, so their changes will not arrive; change the server's binlog-do-db or binlog-ignore-db",
-			"databases", unlogged)
-	}
-	return nil
 }
 
 // awaitServer has a server that is behind tried again, for a while.
@@ -109,6 +96,9 @@ func begin(ctx context.Context, source *source, state *offsets.State) (*start, e
 // resume goes on from the stored checkpoint.
 func resume(ctx context.Context, source *source, state *offsets.State) (*start, error) {
 	checkpoint := *state.Checkpoint
+	if err := source.checkReset(ctx, checkpoint); err != nil {
+		return nil, err
+	}
 	published := state.Published
 	if partial := checkpoint.Partial; partial != nil && partial.Transaction != "" {
 		published = append([]string{partial.Transaction}, published...)

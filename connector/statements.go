@@ -50,7 +50,7 @@ func (a *assembler) sql(e *binlog.Event, logged *binlog.Statement) error {
 	}
 	statement := ddl.Parse(logged.Query())
 	filtered, err := a.settings.Capture.FiltersOut(logged.Text)
-	if err == nil && (statement.Kind == ddl.Write || statement.WritesRows) {
+	if err == nil && !t.dropsRows() && (statement.Kind == ddl.Write || statement.WritesRows) {
 		err = a.statementWrite(e, statement, filtered)
 	}
 	if err != nil {

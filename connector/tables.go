@@ -98,8 +98,12 @@ func (a *assembler) mapTable(e *binlog.Event) error {
 			delete(a.tables.byNumber, number)
 			return a.passOver(e, anyTable, a.unreadable(err))
 		}
+		tableMap.MariaDB = a.server.MariaDB
 		b = &binding{body: string(body), tableMap: tableMap}
 		a.tables.byBody[b.body] = b
+	}
+	if a.server.FiltersBinlog { // the new number may be the only sign of DDL
+		b.generation, b.confirmed = 0, false
 	}
 	a.tables.byNumber[number] = b
 	return nil
@@ -130,6 +134,9 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 	t.rowsEvents++
 	if query != "" && len(e.Body) > numberSize && e.Body[numberSize]&endsStatement != 0 {
 		t.query = ""
+	}
+	if t.dropsRows() {
+		return nil
 	}
 	number, _ := rowimage.TableID(e.Body)
 	b := a.tables.byNumber[number]

@@ -21,7 +21,11 @@ type transaction struct {
 	// prefixOf is the last GTID whose text was made, and prefix that text up to its number.
 	prefixOf offsets.GTID
 	prefix   string
+	// foreignSource says that the gtid.source lists leave out the rows from that GTID's source.
+	foreignSource bool
 }
+
+func (t *transaction) dropsRows() bool { return t.foreignSource && t.opening.GTID.Number != 0 }
 
 type transactionState struct {
 	opening binlog.Opening
@@ -82,6 +86,9 @@ func (t *transaction) reset() {
 // enter meets the BEGIN or XA START that the transaction's rows follow.
 func (t *transaction) enter(e *binlog.Event, thread uint32) {
 	t.first.File, t.first.Pos, t.thread, t.rowsEvents = e.File, e.Start, int64(thread), 0
+	if e.MariaDB {
+		t.thread = envelope.NoThread
+	}
 }
 
 func (t *transaction) progress() *offsets.Partial {
@@ -122,8 +129,9 @@ func (a *assembler) name(first *binlog.Event) error {
 	} else {
 		if t.prefix == "" || gtid.Source != t.prefixOf.Source || gtid.Tag != t.prefixOf.Tag {
 			t.prefixOf, t.prefix = gtid, gtid.Prefix()
+			t.foreignSource = a.settings.DropsRowsFrom(gtid.Source.String())
 		}
-		t.id = strconv.AppendInt(append(t.id[:0], t.prefix...), gtid.Number, 10)
+		t.id = strconv.AppendUint(append(t.id[:0], t.prefix...), uint64(gtid.Number), 10)
 	}
 	if a.halt != nil && a.halt.transaction == string(t.id) {
 		return a.halt.error

@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"unicode/utf16"
+
+	"github.com/binwire/binwire/schemas"
 )
 
 // connectOffset is Debezium's offset record, with its fields in Debezium's order.
@@ -23,33 +24,17 @@ type connectOffset struct {
 // ConnectKey is the key of a connector's record in Connect's offsets topic.
 // The record's partition is a hash of it, so it has to be Connect's to the byte.
 func ConnectKey(connector, topicPrefix string) []byte {
-	key := appendJacksonString([]byte{'['}, connector)
-	key = appendJacksonString(append(key, `,{"server":`...), topicPrefix)
+	key := schemas.AppendJSONString([]byte{'['}, []byte(connector))
+	key = schemas.AppendJSONString(append(key, `,{"server":`...), []byte(topicPrefix))
 	return append(key, "}]"...)
-}
-
-// appendJacksonString differs from encoding/json in the case of its hex digits and in what it escapes.
-func appendJacksonString(dst []byte, text string) []byte {
-	short := map[rune]byte{'"': '"', '\\': '\\', '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r'}
-	dst = append(dst, '"')
-	for _, r := range text {
-		switch {
-		case short[r] != 0:
-			dst = append(dst, '\\', short[r])
-		case r < ' ' || r > 0xFFFF:
-			for _, unit := range utf16.AppendRune(nil, r) {
-				dst = fmt.Appendf(dst, `\u%04X`, unit)
-			}
-		default:
-			dst = append(dst, string(r)...)
-		}
-	}
-	return append(dst, '"')
 }
 
 // ConnectOffset gives the checkpoint as Debezium's offset record.
 func (c Checkpoint) ConnectOffset() []byte {
 	offset := connectOffset{Seconds: c.Seconds, File: c.Position.File, Pos: &c.Position.Pos, GTIDs: c.Position.GTIDs, ServerID: c.ServerID}
+	if gtids, err := ParseGTIDSet(offset.GTIDs); err == nil {
+		offset.GTIDs = gtids.Brief()
+	}
 	if c.Partial != nil {
 		offset.Event, offset.Row = c.Partial.Events, c.Partial.EventRows
 	}

@@ -20,7 +20,7 @@ const (
 func TestAGTIDSetHoldsWhatWasAdded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func() GTID {
-		return GTID{uuid.MustParse([]string{sourceA, sourceB}[random.IntN(2)]), []string{"", "tag"}[random.IntN(2)], 1 + random.Int64N(40)}
+		return GTID{Source{UUID: uuid.MustParse([]string{sourceA, sourceB}[random.IntN(2)])}, []string{"", "tag"}[random.IntN(2)], 1 + random.Int64N(40)}
 	}
 	for range 200 {
 		set, _ := ParseGTIDSet("")

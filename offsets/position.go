@@ -15,7 +15,7 @@ import (
 
 // Position is a place between two transactions.
 type Position struct {
-	// Server is the server_uuid for which File and Pos hold.
+	// Server is the server_uuid, or what stands for it on MariaDB, for which File and Pos hold.
 	Server string `json:"server,omitempty"`
 	File   string `json:"file"`
 	Pos    uint64 `json:"pos"`

@@ -1,4 +1,7 @@
-// Package binlog reads a MySQL server's replication stream as verified events.
+// Package binlog reads a server's replication stream as verified events. They are
+// MySQL's plain ones, whatever the server logged: compressed transactions and
+// events arrive inflated, and MariaDB's GTID event as a GTID and a BEGIN or XA START.
+// An event that is made in this way has the place of the one that it came from.
 // Its subpackage rowimage turns the rows in them into typed values.
 package binlog
 
@@ -7,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+
+	"github.com/binwire/binwire/offsets"
 )
 
 // EventType is the number that MySQL gives a kind of event.
@@ -43,7 +48,7 @@ const (
 	ViewChange         EventType = 37
 	XAPrepare          EventType = 38
 	PartialUpdateRows  EventType = 39
-	TransactionPayload EventType = 40
+	transactionPayload EventType = 40
 	HeartbeatV2        EventType = 41
 	TaggedGTID         EventType = 42
 )
@@ -52,10 +57,12 @@ const (
 const FirstPos = 4
 
 const (
-	headerSize    = 19
-	sizeAt        = 9
-	checksumSize  = 4
-	ignorableFlag = 0x80
+	headerSize     = 19
+	sizeAt         = 9
+	checksumSize   = 4
+	flagsAt        = 17
+	artificialFlag = 0x20
+	ignorableFlag  = 0x80
 )
 
 // ErrDamaged reports bytes that no server would have written.
@@ -67,9 +74,13 @@ type Event struct {
 	// Ignorable is the server's word that a reader which does not know the type loses nothing by skipping it.
 	Ignorable bool
 	// Lasting says that Body, being large, has memory of its own, and may be kept without a copy.
-	Lasting  bool
-	Seconds  uint32
-	ServerID uint32
+	Lasting bool
+	// MariaDB says that the server is one. Its transactions name no thread.
+	MariaDB bool
+	// artificial marks an event that the server made up for this stream.
+	artificial bool
+	Seconds    uint32
+	ServerID   uint32
 	// File, Start and End are the event's place. For a Rotate they are the place at which the stream goes on.
 	File       string
 	Start, End uint64
@@ -84,11 +95,18 @@ func (e *Event) OpensTransaction() bool {
 	return e.Type == GTID || e.Type == AnonymousGTID || e.Type == TaggedGTID
 }
 
+func (e *Event) readHeader(header []byte) {
+	e.Type, e.Seconds, e.ServerID = EventType(header[4]), binary.LittleEndian.Uint32(header), binary.LittleEndian.Uint32(header[5:])
+	e.Ignorable, e.artificial = header[flagsAt]&ignorableFlag != 0, header[flagsAt]&artificialFlag != 0
+}
+
 // parser checks events and follows their place. It does no I/O.
 type parser struct {
-	checksums bool
-	file      string
-	pos       uint64
+	mariaDB, checksums bool
+	file               string
+	pos                uint64
+	// resume is about where the first transaction is expected, if it was asked for by GTID and that is known.
+	resume offsets.Position
 }
 
 func (p *parser) parse(raw []byte, event *Event) error {
@@ -110,32 +128,44 @@ func (p *parser) parse(raw []byte, event *Event) error {
 		}
 		raw = raw[:end]
 	}
-	body := raw[headerSize:]
-	start, end := p.pos, binary.LittleEndian.Uint32(raw[13:])
+	*event = Event{MariaDB: p.mariaDB, Body: raw[headerSize:]}
+	event.readHeader(raw)
+	return p.place(event, size, binary.LittleEndian.Uint32(raw[13:]))
+}
+
+// place follows an event whose header gives the low 32 bits of its end.
+func (p *parser) place(e *Event, size uint64, end uint32) error {
+	e.Start = p.pos
 	switch {
-	case kind == Rotate:
-		if len(body) <= 8 {
+	case e.Type == Rotate:
+		if len(e.Body) <= 8 {
 			return p.damaged("a rotate event names no file")
 		}
-		p.file, p.pos = string(body[8:]), binary.LittleEndian.Uint64(body)
-		start = p.pos
-	case kind == FormatDescription && end == 0, kind == Heartbeat, kind == HeartbeatV2:
-		// These take no room: the first is sent out of its place, to a reader that starts in mid-file.
+		p.file, p.pos = string(e.Body[8:]), binary.LittleEndian.Uint64(e.Body)
+		e.Start = p.pos
+	case e.Type == FormatDescription && end == 0, e.Type == startEncryption, e.Type == Heartbeat, e.Type == HeartbeatV2, e.artificial:
+		// These take no room: the first two are sent out of their place, to a reader that starts in mid-file.
+	case end == 0: // from 11.4 on, MariaDB leaves it out within a transaction
+		p.pos += size
 	default:
-		// The header holds only 32 bits, but positions only grow, and by less than 4 GiB at a time.
+		// Positions only grow, and by less than 4 GiB at a time, but for the stretch that the server passes over at first.
 		p.pos += uint64(end - uint32(p.pos))
-		start = p.pos - min(size, p.pos)
+		if p.resume.Pos != 0 && (e.OpensTransaction() || e.Type == mariaDBGTID) {
+			if p.file == p.resume.File && p.resume.Pos > p.pos {
+				p.pos += (p.resume.Pos - p.pos + 1<<31) &^ (1<<32 - 1)
+			}
+			p.resume.Pos = 0
+		}
+		e.Start = p.pos - min(size, p.pos)
 	}
-	*event = Event{
-		Type: kind, Ignorable: raw[17]&ignorableFlag != 0,
-		Seconds: binary.LittleEndian.Uint32(raw), ServerID: binary.LittleEndian.Uint32(raw[5:]),
-		File: p.file, Start: start, End: p.pos, Body: body,
-	}
+	e.File, e.End = p.file, p.pos
 	return nil
 }
 
+const checkTheFile = "check the file with mysqlbinlog --verify-binlog-checksum, and read from a server whose copy is whole"
+
 func (p *parser) damaged(how string) error {
-	return fmt.Errorf("%w after %s:%d: %s; check the file with mysqlbinlog --verify-binlog-checksum, and read from a server whose copy is whole", ErrDamaged, p.file, p.pos, how)
+	return fmt.Errorf("%w after %s:%d: %s; %s", ErrDamaged, p.file, p.pos, how, checkTheFile)
 }
 
 func cutShort(e *Event) error {

@@ -19,10 +19,30 @@ type Opening struct {
 	Micros int64
 	// Length counts the transaction's bytes from the start of this event, or is 0 if the event lacks it.
 	Length uint64
+	// RowsOnly is MySQL's word that the transaction holds no statement, and so cannot end in ROLLBACK.
+	RowsOnly bool
+}
+
+// mayHoldStatements is a flag of MySQL's GTID events.
+const mayHoldStatements = 1
+
+// ParsePrevious reads a PreviousGTIDs event: the transactions of the earlier files.
+func ParsePrevious(e *Event) (set *offsets.GTIDSet, err error) {
+	if e.MariaDB {
+		return parseGTIDList(e)
+	}
+	if set, err = offsets.DecodeGTIDSet(e.Body); err != nil {
+		return nil, fmt.Errorf("%w: the event at %s: %w", ErrDamaged, e.Place(), err)
+	}
+	return set, nil
 }
 
 // ParseOpening reads an event for which OpensTransaction is true.
 func ParseOpening(e *Event) (Opening, error) {
+	if e.MariaDB {
+		g, err := parseGroup(e)
+		return Opening{GTID: g.gtid}, err
+	}
 	if e.Type == TaggedGTID {
 		return parseTaggedOpening(e)
 	}
@@ -34,9 +54,9 @@ func ParseOpening(e *Event) (Opening, error) {
 	if len(e.Body) < numberAt+8 {
 		return Opening{}, cutShort(e)
 	}
-	var opening Opening
+	opening := Opening{RowsOnly: e.Body[0]&mayHoldStatements == 0}
 	if e.Type == GTID {
-		opening.GTID = offsets.GTID{Source: uuid.UUID(e.Body[sourceAt:numberAt]), Number: int64(binary.LittleEndian.Uint64(e.Body[numberAt:]))}
+		opening.GTID = offsets.GTID{Source: offsets.Source{UUID: uuid.UUID(e.Body[sourceAt:numberAt])}, Number: int64(binary.LittleEndian.Uint64(e.Body[numberAt:]))}
 	}
 	if len(e.Body) <= timesAt+timeSize {
 		return opening, nil
@@ -48,10 +68,7 @@ func ParseOpening(e *Event) (Opening, error) {
 		}
 		micros, rest = gomysql.FixedLengthInt(rest[:timeSize]), rest[timeSize:]
 	}
-	var length [9]byte // the longest packed integer
-	copy(length[:], rest)
-	opening.Micros = int64(micros)
-	opening.Length, _, _ = gomysql.LengthEncodedInt(length[:])
+	opening.Micros, opening.Length = int64(micros), (&fields{rest: rest}).packed()
 	return opening, nil
 }
 
@@ -66,8 +83,9 @@ func parseTaggedOpening(e *Event) (opening Opening, err error) {
 		return Opening{}, fmt.Errorf("%w: the tagged GTID at %s: %w", ErrDamaged, e.Place(), err)
 	}
 	return Opening{
-		GTID:   offsets.GTID{Source: uuid.UUID(tagged.SID), Tag: tagged.Tag.String(), Number: tagged.GNO},
-		Micros: int64(tagged.OriginalCommitTimestamp),
-		Length: tagged.TransactionLength,
+		GTID:     offsets.GTID{Source: offsets.Source{UUID: uuid.UUID(tagged.SID)}, Tag: tagged.Tag.String(), Number: tagged.GNO},
+		Micros:   int64(tagged.OriginalCommitTimestamp),
+		Length:   tagged.TransactionLength,
+		RowsOnly: tagged.CommitFlag&mayHoldStatements == 0,
 	}, nil
 }

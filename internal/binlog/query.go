@@ -14,11 +14,15 @@ type Statement struct {
 	Text   []byte
 
 	database, status []byte
+	mariaDB          bool
 }
+
+// queryFixedSize is that of the fields before the status variables.
+const queryFixedSize = 13
 
 // ParseStatement reads a Query or ExecuteLoadQuery event.
 func ParseStatement(e *Event) (Statement, error) {
-	fixed := 13
+	fixed := queryFixedSize
 	if e.Type == ExecuteLoadQuery {
 		fixed += 13 // the loaded file's id, its place in the text, and what to do with duplicates
 	}
@@ -35,11 +39,13 @@ func ParseStatement(e *Event) (Statement, error) {
 		Text:     e.Body[textAt:],
 		database: e.Body[databaseAt : textAt-1],
 		status:   e.Body[fixed:databaseAt],
+		mariaDB:  e.MariaDB,
 	}, nil
 }
 
 // The status variables that decide how a statement reads, and those whose size varies.
 const (
+	statusOptions           = 0
 	statusSQLMode           = 1
 	statusCharsets          = 4
 	statusTimeZone          = 5
@@ -50,12 +56,12 @@ const (
 )
 
 // statusSizes gives the size of each status variable that has a fixed one.
-var statusSizes = map[byte]int{0: 4, statusSQLMode: 8, 3: 4, statusCharsets: 6, 7: 2, 8: 2, 9: 8, 10: 4, 13: 3, statusExplicitTimestamp: 1, 17: 8, 18: 2, 19: 1, 20: 1}
+var statusSizes = map[byte]int{statusOptions: 4, statusSQLMode: 8, 3: 4, statusCharsets: 6, 7: 2, 8: 2, 9: 8, 10: 4, 13: 3, statusExplicitTimestamp: 1, 17: 8, 18: 2, 19: 1, 20: 1}
 
 // Query gives the statement with the session settings under which it ran.
 func (s Statement) Query() ddl.Query {
-	// The server logs explicit_defaults_for_timestamp only where it made a difference.
-	query := ddl.Query{Database: string(s.database), Text: s.Text, ExplicitTimestampDefaults: true}
+	// MySQL logs explicit_defaults_for_timestamp only where it made a difference.
+	query := ddl.Query{Database: string(s.database), Text: s.Text, ExplicitTimestampDefaults: true, MariaDB: s.mariaDB}
 	for rest := s.status; len(rest) > 1; {
 		code, value := rest[0], rest[1:]
 		size := statusSize(code, value)
@@ -63,6 +69,9 @@ func (s Statement) Query() ddl.Query {
 			break // variables come in the order of their codes, so those that we need have passed
 		}
 		switch code {
+		case statusOptions:
+			const explicitTimestampOption = 1 << 24 // MariaDB's
+			query.ExplicitTimestampDefaults = !s.mariaDB || binary.LittleEndian.Uint32(value)&explicitTimestampOption != 0
 		case statusSQLMode:
 			query.SQLMode = binary.LittleEndian.Uint64(value)
 		case statusCharsets:
@@ -139,6 +148,14 @@ func (s Statement) Control() (control Control, name string) {
 		}
 	}
 	return NoControl, ""
+}
+
+// StatementText gives the text of a RowsQuery event: the statement whose rows follow.
+func StatementText(e *Event) []byte {
+	if e.MariaDB || len(e.Body) == 0 {
+		return e.Body
+	}
+	return e.Body[1:] // a length, cut to one byte
 }
 
 // CommitsInOnePhase reports whether an XAPrepare event is also the transaction's commit.

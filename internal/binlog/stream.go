@@ -1,6 +1,7 @@
 package binlog
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -36,10 +37,12 @@ type Stream struct {
 	closed  chan struct{}
 	err     error // set before blocks is closed
 
-	parser parser
-	skipTo uint64
-	page   *page
-	large  largeEvent
+	parser     parser
+	skipTo     uint64
+	page       *page
+	large      largeEvent
+	payloads   payloadReader
+	translator translator
 }
 
 // largeEvent gathers an event that no page could hold.
@@ -54,8 +57,10 @@ type largeEvent struct {
 type page struct {
 	data   []byte
 	framed int // data before this has become events
-	events []Event
-	sent   int // events before this are in a block
+	// inflated holds the bodies of the events that were compressed.
+	inflated []byte
+	events   []Event
+	sent     int // events before this are in a block
 }
 
 func newPage() *page { return &page{data: make([]byte, 0, pageSize)} }
@@ -74,15 +79,24 @@ func Open(conn *mysql.Conn, request Request) (*Stream, error) {
 		conn.Close()
 		return nil, err
 	}
+	s := newStream(request, conn.Server())
+	s.conn, s.skipTo = conn, skipTo
+	go s.run()
+	return s, nil
+}
+
+func newStream(request Request, server mysql.Server) *Stream {
 	s := &Stream{
-		conn: conn, request: request, skipTo: skipTo, page: newPage(),
+		request: request, parser: parser{mariaDB: server.MariaDB}, page: newPage(),
 		blocks: make(chan Block, 64), free: make(chan *page, pageCount), closed: make(chan struct{}),
+	}
+	if request.From.ByGTID && request.From.Server == server.UUID {
+		s.parser.resume = request.From
 	}
 	for range pageCount - 1 {
 		s.free <- newPage()
 	}
-	go s.run()
-	return s, nil
+	return s
 }
 
 // Blocks gives the events in order, and is closed when the stream ends. Each block has to be released.
@@ -140,28 +154,30 @@ func (s *Stream) run() {
 
 // advance reads what has arrived and hands over the events that it completes, even if a failure follows them.
 func (s *Stream) advance() error {
-	p := s.page
-	readErr := s.fill(p)
-	need, err := s.frame(p)
-	block := Block{Events: p.events[p.sent:]}
-	p.sent = len(p.events)
-	if err == nil && p.framed+need > cap(p.data) {
-		block.finished = p
-		if err := s.turnPage(p.data[p.framed:]); err != nil {
-			return err
-		}
+	readErr := s.fill(s.page)
+	return cmp.Or(s.digest(), readErr)
+}
+
+// digest hands over the events that the page's bytes complete, and leaves room for more bytes.
+func (s *Stream) digest() error {
+	need, err := s.frame()
+	if p := s.page; err == nil && p.framed+need > cap(p.data) {
+		return s.turnPage()
 	}
-	if len(block.Events) > 0 || block.finished != nil {
-		select {
-		case s.blocks <- block:
-		case <-s.closed:
-			return io.ErrClosedPipe
-		}
+	return cmp.Or(s.handOver(s.page, nil), err)
+}
+
+func (s *Stream) handOver(p, finished *page) error {
+	block := Block{Events: p.events[p.sent:], finished: finished}
+	if p.sent = len(p.events); len(block.Events) == 0 && finished == nil {
+		return nil
 	}
-	if err != nil {
-		return err
+	select {
+	case s.blocks <- block:
+		return nil
+	case <-s.closed:
+		return io.ErrClosedPipe
 	}
-	return readErr
 }
 
 // fill waits for bytes, and takes with them those that have also arrived.
@@ -175,21 +191,25 @@ func (s *Stream) fill(p *page) error {
 	}
 }
 
-// turnPage starts a page with the first bytes of a packet.
-func (s *Stream) turnPage(begun []byte) error {
+// turnPage hands over the page, and starts another with the bytes that are not framed yet.
+// Those of the old one stay as they are until the next turn.
+func (s *Stream) turnPage() error {
+	old := s.page
 	select {
 	case s.page = <-s.free:
 	case <-s.closed:
 		return io.ErrClosedPipe
 	}
-	clear(s.page.events) // they may hold a large event
-	*s.page = page{data: append(s.page.data[:0], begun...), events: s.page.events[:0]}
-	return nil
+	p := s.page
+	clear(p.events) // they may hold a large event
+	*p = page{data: append(p.data[:0], old.data[old.framed:]...), inflated: p.inflated[:0], events: p.events[:0]}
+	return s.handOver(old, old)
 }
 
 // frame turns the page's whole packets into events, and returns how many of the bytes that follow them it needs at once.
-func (s *Stream) frame(p *page) (need int, err error) {
+func (s *Stream) frame() (need int, err error) {
 	for err == nil {
+		p := s.page // inflating turns it
 		rest := p.data[p.framed:]
 		if s.large.missing > 0 {
 			if len(rest) == 0 {
@@ -208,7 +228,7 @@ func (s *Stream) frame(p *page) (need int, err error) {
 			return need, nil
 		case need <= pageSize:
 			p.framed += need
-			err = s.addEvent(p, rest[packetHeaderSize:need])
+			err = s.receive(rest[packetHeaderSize:need])
 			continue
 		case size < fullPacket:
 			s.large.payload = make([]byte, 0, size)
@@ -237,10 +257,10 @@ func (s *Stream) gather(p *page, bytes []byte) error {
 	}
 	payload := large.payload
 	large.payload = nil
-	return s.addEvent(p, payload)
+	return s.receive(payload)
 }
 
-func (s *Stream) addEvent(p *page, payload []byte) error {
+func (s *Stream) receive(payload []byte) error {
 	switch {
 	case len(payload) == 0:
 		return s.parser.damaged("a packet is empty")
@@ -249,15 +269,22 @@ func (s *Stream) addEvent(p *page, payload []byte) error {
 	case payload[0] == gomysql.EOF_HEADER:
 		return errEnd
 	}
-	p.events = append(p.events, Event{})
-	event := &p.events[len(p.events)-1]
-	err := s.parser.parse(payload[1:], event)
-	event.Lasting = packetHeaderSize+len(payload) > pageSize
-	if err != nil || s.skipTo > 0 && s.skips(event) {
-		p.events = p.events[:len(p.events)-1]
+	var e Event
+	if err := s.parser.parse(payload[1:], &e); err != nil || s.skipTo > 0 && s.skips(&e) {
+		return err
 	}
-	return err
+	e.Lasting = packetHeaderSize+len(payload) > pageSize
+	switch {
+	case e.MariaDB:
+		return s.translate(e)
+	case e.Type == transactionPayload:
+		return s.unpack(e)
+	}
+	s.add(e)
+	return nil
 }
+
+func (s *Stream) add(e Event) { s.page.events = append(s.page.events, e) }
 
 func (s *Stream) skips(e *Event) bool {
 	if e.File != s.request.From.File || e.Start >= s.skipTo {

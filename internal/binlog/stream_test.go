@@ -2,10 +2,51 @@ package binlog
 
 import (
 	"bytes"
+	"context"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/binwire/binwire/internal/mysql"
 )
+
+// appendPackets frames an event as a server sends it.
+func appendPackets(wire, event []byte) []byte {
+	for payload, n := append([]byte{0}, event...), fullPacket; n == fullPacket; payload = payload[n:] {
+		n = min(len(payload), fullPacket)
+		wire = append(append(wire, byte(n), byte(n>>8), byte(n>>16), 0), payload[:n]...)
+	}
+	return wire
+}
+
+// digest feeds a stream with reads of the given sizes, and visits its events.
+func digest(s *Stream, wire []byte, readSize func() int, visit func(*Event)) error {
+	go func() {
+		defer close(s.blocks)
+		for len(wire) > 0 && s.err == nil {
+			p := s.page
+			n := min(readSize(), len(wire), cap(p.data)-len(p.data))
+			p.data, wire = append(p.data, wire[:n]...), wire[n:]
+			s.err = s.digest()
+		}
+	}()
+	return s.Each(context.Background(), func(e *Event) (bool, error) {
+		visit(e)
+		return false, nil
+	})
+}
+
+// digestAll gives the events of a stream with checksums.
+func digestAll(wire []byte, server mysql.Server, readSize func() int) (events []Event, err error) {
+	s := newStream(Request{Statements: true}, server)
+	s.parser.checksums = true
+	err = digest(s, wire, readSize, func(e *Event) {
+		if events = append(events, *e); !e.Lasting {
+			events[len(events)-1].Body = bytes.Clone(e.Body)
+		}
+	})
+	return events, err
+}
 
 func TestEventsAreFramedWhateverTheirSizeAndTheReads(t *testing.T) {
 	const overhead = 1 + headerSize + checksumSize
@@ -19,32 +60,16 @@ func TestEventsAreFramedWhateverTheirSizeAndTheReads(t *testing.T) {
 		body := make([]byte, size-overhead)
 		_, _ = rand.NewChaCha8([32]byte{byte(len(bodies))}).Read(body) // it cannot fail
 		bodies = append(bodies, body)
-		for payload, n := append([]byte{0}, logged(Query, 0, body)...), fullPacket; n == fullPacket; payload = payload[n:] {
-			n = min(len(payload), fullPacket)
-			wire = append(append(wire, byte(n), byte(n>>8), byte(n>>16), 0), payload[:n]...)
-		}
+		wire = appendPackets(wire, logged(Query, 0, body))
 	}
 
-	s := &Stream{parser: parser{checksums: true}, page: newPage(), free: make(chan *page, 1)}
+	events, err := digestAll(wire, mysql.Server{}, func() int { return 1 + random.IntN([]int{3, 30, pageSize}[random.IntN(3)]) })
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got [][]byte
-	for len(wire) > 0 {
-		p := s.page
-		n := min(1+random.IntN([]int{3, 30, pageSize}[random.IntN(3)]), len(wire), cap(p.data)-len(p.data))
-		p.data, wire = append(p.data, wire[:n]...), wire[n:]
-		need, err := s.frame(p)
-		for _, e := range p.events[p.sent:] {
-			if !e.Lasting {
-				e.Body = bytes.Clone(e.Body)
-			}
-			got = append(got, e.Body)
-		}
-		if p.sent = len(p.events); err == nil && p.framed+need > cap(p.data) {
-			s.free <- p
-			err = s.turnPage(p.data[p.framed:])
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, e := range events {
+		got = append(got, e.Body)
 	}
 	if !slices.EqualFunc(got, bodies, bytes.Equal) {
 		t.Errorf("%d events were framed of %d, or their bodies differ", len(got), len(bodies))

@@ -1,30 +1,61 @@
 package config
 
 import (
+	"errors"
 	"math"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
+	_ "time/tzdata" // a zone's name is valid whatever the machine has installed
 )
 
-// Database says how to reach MySQL.
+// Database says how to reach MySQL or MariaDB.
 type Database struct {
 	Host           string
 	Port           int
 	User, Password string
 	ServerID       uint32
 	SSLMode        SSLMode
+	// InitialStatements are run on each connection before its queries.
+	InitialStatements []string
+
 	ConnectTimeout time.Duration
+	// ValidationTimeout, QueryTimeout and StreamTimeout limit the server's silence while a new
+	// connection is checked, after a query, and in the binlog stream. Zero is no limit.
+	ValidationTimeout, QueryTimeout, StreamTimeout time.Duration
+	// NetReadSeconds and NetWriteSeconds are the server's own limits on the stream, or 0 if they were not set.
+	NetReadSeconds, NetWriteSeconds int
+
+	// IgnoreGTIDs is gtid.ignore.on.recovery, and SkipPositionCheck is internal.log.position.check.enable=false.
+	IgnoreGTIDs, SkipPositionCheck bool
+	// GTIDSources is nil unless gtid.source.includes or gtid.source.excludes is set.
+	GTIDSources *GTIDSources
 }
 
-// SSLMode is database.ssl.mode.
-type SSLMode string
+// GTIDSources selects the servers whose transactions count.
+type GTIDSources struct {
+	list selection
+	// keepRows is gtid.source.filter.dml.events=false.
+	keepRows bool
+}
 
-// The SSL modes.
-const (
-	SSLPreferred SSLMode = "preferred"
-	SSLDisabled  SSLMode = "disabled"
-)
+// CountsSource reports whether a GTID's source, a UUID or MariaDB's domain-server, passes the gtid.source lists.
+func (c *Connector) CountsSource(source string) bool {
+	return c.Database.GTIDSources == nil || c.Filter.selects(&c.Database.GTIDSources.list, source)
+}
 
-var databaseRows = table[connectorDraft]{
+// DropsRowsFrom reports whether the rows of a GTID source's transactions are left out. Its DDL is followed all the same.
+func (c *Connector) DropsRowsFrom(source string) bool {
+	return !c.CountsSource(source) && !c.Database.GTIDSources.keepRows
+}
+
+// HasIncludeList reports whether tables are captured for being listed, and not merely for not being left out.
+func (f *Filter) HasIncludeList() bool { return f.databases.include || f.tables.include }
+
+var databaseRows = slices.Concat(loginRows, sslRows, timeoutRows, positionRows)
+
+var loginRows = table[connectorDraft]{
 	require("database.hostname", "MySQL's host name or address", into(func(c *connectorDraft) *string { return &c.Database.Host }, hostName)),
 	honour("database.port", "3306", "MySQL's port",
 		into(func(c *connectorDraft) *int { return &c.Database.Port }, between(1, math.MaxUint16))),
@@ -37,9 +68,97 @@ var databaseRows = table[connectorDraft]{
 	}),
 	require("database.server.id", "a replica id that no other server or connector uses",
 		into(func(c *connectorDraft) *uint32 { return &c.Database.ServerID }, between[uint32](1, math.MaxUint32))),
-	honour("database.ssl.mode", "preferred", "whether TLS is used when the server offers it; its certificate is not checked",
-		choice(func(c *connectorDraft) *SSLMode { return &c.Database.SSLMode }, SSLPreferred, SSLDisabled).
-			later("use preferred, which encrypts if the server can, or disabled", "required", "verify_ca", "verify_identity")),
-	honour("connect.timeout.ms", "30000", "the limit on connecting to MySQL",
-		into(func(c *connectorDraft) *time.Duration { return &c.Database.ConnectTimeout }, milliseconds(1))),
+	honour("database.initial.statements", "", "SQL for each new connection, with ; between statements and ;; for a semicolon; the binlog is read without its session settings",
+		into(func(c *connectorDraft) *[]string { return &c.Database.InitialStatements }, splitStatements)),
+	honour("database.connectionTimeZone", "", "only checked, since TIMESTAMP is read in UTC: SERVER, LOCAL, a zone or an offset", check[connectorDraft](timeZone)),
+	honour("database.timezone", "", "the same for MariaDbConnector, where it can also be auto or disabled", check[connectorDraft](timeZone)),
+	refuseInConnector("other JDBC drivers", "database.jdbc.driver").unless("com.mysql.cj.jdbc.Driver", "com.mysql.jdbc.Driver", "org.mariadb.jdbc.Driver"),
+	refuseInConnector("other JDBC drivers", "database.protocol").unless("jdbc:mysql", "jdbc:mariadb"),
+}
+
+// shortestStreamTimeout spans a few of the server's heartbeats.
+const shortestStreamTimeout = 3 * time.Second
+
+var timeoutRows = slices.Concat(
+	table[connectorDraft]{
+		honour("connect.timeout.ms", "30000", "the limit on connecting to MySQL",
+			into(func(c *connectorDraft) *time.Duration { return &c.Database.ConnectTimeout }, milliseconds(1))),
+		honour("connection.validation.timeout.ms", "60000", "the limit on each query by which a new connection is set up and the server checked",
+			into(func(c *connectorDraft) *time.Duration { return &c.Database.ValidationTimeout }, milliseconds(1))),
+		honour("database.query.timeout.ms", "600000", "how long the server may be silent after any other query; 0 is no limit",
+			into(func(c *connectorDraft) *time.Duration { return &c.Database.QueryTimeout }, milliseconds(0))),
+		honour("connect.keep.alive", "true", "whether a binlog stream that has fallen silent is opened again", check[connectorDraft](oneOf("true", "false"), "true", "false")),
+		honour("connect.keep.alive.interval.ms", "8000", "the length of that silence; less than 3000 counts as 3000",
+			into(func(c *connectorDraft) *time.Duration { return &c.Database.StreamTimeout }, func(value string) (time.Duration, error) {
+				interval, err := milliseconds(0)(value)
+				return max(interval, shortestStreamTimeout), err
+			})).mootIf(func(given map[string]string) bool {
+			return strings.EqualFold(strings.TrimSpace(given["connect.keep.alive"]), "false")
+		}),
+		ignoreInConnector("errors.max.retries counts every attempt to connect again", "connect.keep.alive.max.reconnect.attempts"),
+		honour("binlog.net.read.timeout", "0", "the stream's net_read_timeout, in seconds; 0 keeps the server's",
+			into(func(c *connectorDraft) *int { return &c.Database.NetReadSeconds }, between(0, math.MaxInt32))),
+		honour("binlog.net.write.timeout", "0", "the stream's net_write_timeout, in seconds; 0 is a day, which outlasts a slow sink",
+			into(func(c *connectorDraft) *int { return &c.Database.NetWriteSeconds }, between(0, math.MaxInt32))),
+	},
+	driverTimeoutRows("connectTimeout", "connect.timeout.ms", func(d *Database) *time.Duration { return &d.ConnectTimeout }),
+	driverTimeoutRows("socketTimeout", "database.query.timeout.ms", func(d *Database) *time.Duration { return &d.QueryTimeout }),
+)
+
+// driverTimeoutRows lets an option of the JDBC driver stand for a property that is not set.
+func driverTimeoutRows(option, twin string, field func(*Database) *time.Duration) (rows table[connectorDraft]) {
+	for _, key := range driverKeys(option) {
+		rows = append(rows, honour(key, "", "stands for "+twin+" if that is not set; 0 is no limit",
+			into(func(c *connectorDraft) *time.Duration { return field(&c.Database) }, milliseconds(0))).
+			mootIf(func(given map[string]string) bool { return isSet(given, twin) }))
+	}
+	return rows
+}
+
+var positionRows = table[connectorDraft]{
+	gtidSourceRow("gtid.source.includes", "the only GTID sources that count, each a server's UUID or MariaDB's domain-server; a new server may lack the others' transactions", true),
+	gtidSourceRow("gtid.source.excludes", "the GTID sources that do not count", false),
+	honour("gtid.source.filter.dml.events", "true", "whether the rows from sources that do not count are left out",
+		toggle(func(c *connectorDraft) *bool { return &c.Database.GTIDSources.keepRows }, "false", "true")).
+		mootIf(func(given map[string]string) bool {
+			return !isSet(given, "gtid.source.includes") && !isSet(given, "gtid.source.excludes")
+		}),
+	honour("gtid.ignore.on.recovery", "false", "whether a start goes by the offset's file and position, and works out its GTIDs anew",
+		boolean(func(c *connectorDraft) *bool { return &c.Database.IgnoreGTIDs })),
+	honour("internal.log.position.check.enable", "true", "whether a start checks that the server has the position; if not, only the server can refuse it",
+		toggle(func(c *connectorDraft) *bool { return &c.Database.SkipPositionCheck }, "false", "true")),
+}
+
+func gtidSourceRow(key, about string, include bool) property[connectorDraft] {
+	return honour(key, "", about, parser[connectorDraft]{set: func(c *connectorDraft, value string) error {
+		if c.Database.GTIDSources != nil {
+			return errors.New("it cannot be combined with gtid.source.includes; remove one of them")
+		}
+		patterns, err := compilePatterns(value)
+		c.Database.GTIDSources = &GTIDSources{list: selection{key: key, patterns: patterns, include: include}}
+		return err
+	}})
+}
+
+func splitStatements(list string) ([]string, error) {
+	var statements []string
+	for _, statement := range untilSemicolon.FindAllString(list, -1) {
+		if statement = strings.TrimSpace(statement); statement != "" {
+			statements = append(statements, strings.ReplaceAll(statement, ";;", ";"))
+		}
+	}
+	return statements, nil
+}
+
+var (
+	untilSemicolon = regexp.MustCompile(`(?:[^;]|;;)+`)
+	// zoneWord is what a JDBC driver takes beside the names of the zone database: keywords, offsets and abbreviations.
+	zoneWord = regexp.MustCompile(`^((?i:server|local|auto|disabled?)|Z|[A-Z]{2}T|(UTC?|GMT)?[+-](0?\d|1[0-8])(:?[0-5]\d){0,2})$`)
+)
+
+func timeZone(value string) (string, error) {
+	if _, err := time.LoadLocation(value); err != nil && !zoneWord.MatchString(value) {
+		return "", errors.New("use SERVER, a zone such as Europe/Paris, or an offset such as +01:00")
+	}
+	return value, nil
 }

@@ -1,13 +1,13 @@
-// Package mysql connects to a MySQL server, and reads what a binlog reader has
+// Package mysql connects to a MySQL or MariaDB server, and reads what a binlog reader has
 // to know of it. A Conn is for one goroutine, but for Close.
 package mysql
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/tls"
-	"encoding/binary"
 	"fmt"
+	"math"
 	"net"
 	"strconv"
 	"strings"
@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// silence is how long the server may say nothing, at login or in the stream, before the connection counts as lost.
+	// silence is how long the server may say nothing, until the login is over, before the connection counts as lost.
 	silence = 8 * time.Second
-	// queryTime is the same for a query, which may have to wait for a disk.
-	queryTime = time.Minute
+	// writeWait is how long the server waits for us to read.
+	writeWait = 24 * time.Hour
 	// lockWait bounds the time for which a query that DDL holds up also holds up the queries behind it.
 	lockWait = 5 * time.Second
 )
@@ -34,50 +34,76 @@ type Conn struct {
 	socket   *socket
 	settings config.Database
 	unwatch  func() bool
+	// server is what Inspect found.
+	server Server
 }
 
 // Dial connects and logs in. The connection is closed when ctx ends.
 func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	c := &Conn{settings: settings}
-	raw, err := (&net.Dialer{Timeout: min(settings.ConnectTimeout, silence)}).DialContext(ctx, "tcp", c.Address())
+	raw, err := (&net.Dialer{Timeout: min(cmp.Or(settings.ConnectTimeout, silence), silence)}).DialContext(ctx, "tcp", c.Address())
 	if err != nil {
 		return nil, &lostError{fmt.Errorf("cannot reach MySQL at %s: %w; check the host and port (database.hostname, database.port), and that the server is up", c.Address(), err)}
 	}
 	c.socket = newSocket(raw)
 	c.unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
-	dial := func(context.Context, string, string) (net.Conn, error) { return c.socket, nil }
+	login := &loginSocket{c.socket, append([]byte(settings.Password), 0)}
+	dial := func(context.Context, string, string) (net.Conn, error) { return login, nil }
 	if c.client, err = client.ConnectWithDialer(ctx, "tcp", c.Address(), settings.User, settings.Password, "", dial, c.chooseTLS); err != nil {
 		c.Close()
 		return nil, c.loginError(err)
 	}
-	// A replica's default write timeout is a minute, which a slow sink would outlast. Without
-	// autocommit, a query would hold its snapshot and its locks for as long as the stream that follows it.
-	if _, err := c.Query(fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=86400, sql_select_limit=%d", lockWait/time.Second, uint64(1<<64-1))); err != nil {
+	login.bare, c.socket.raw.patience = nil, settings.QueryTimeout
+	defer c.allow(settings.ValidationTimeout)()
+	if err := c.setUp(); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-// chooseTLS gives the mode "preferred", which go-mysql lacks: it encrypts if the server's greeting offers to.
-func (c *Conn) chooseTLS(conn *client.Conn) error {
-	if c.settings.SSLMode == config.SSLDisabled {
-		return nil
-	}
-	header, err := c.socket.buffer.Peek(4)
-	if err != nil {
+// setUp runs the user's statements, and then undoes what of them would change the meaning of ours.
+func (c *Conn) setUp() error {
+	// A reader that waits for a slow sink would outlast the default write timeout. Without
+	// autocommit, a query would hold its snapshot and its locks for as long as the stream that follows it.
+	session := fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=%d, sql_select_limit=%d",
+		lockWait/time.Second, writeWait/time.Second, uint64(math.MaxUint64))
+	if _, err := c.Query(session); err != nil || len(c.settings.InitialStatements) == 0 {
 		return err
 	}
-	packet, err := c.socket.buffer.Peek(4 + int(binary.LittleEndian.Uint16(header)))
-	if err != nil {
-		return err
+	for i, statement := range c.settings.InitialStatements {
+		if _, err := c.Query(statement); err != nil {
+			return fmt.Errorf("run statement %d of database.initial.statements: %w", i+1, err)
+		}
 	}
-	const beforeFlags = 4 + 8 + 1 // a connection id, part of the scramble, a filler
-	_, afterVersion, _ := bytes.Cut(packet[4:], []byte{0})
-	if len(afterVersion) >= beforeFlags+2 && uint32(binary.LittleEndian.Uint16(afterVersion[beforeFlags:]))&gomysql.CLIENT_SSL != 0 {
-		conn.SetTLSConfig(&tls.Config{InsecureSkipVerify: true}) // the mode encrypts without checking who answers, by definition
+	_, err := c.Query(session)
+	return err
+}
+
+// BeginStream readies the session for a request of the binlog, with the given assignments. No query may follow.
+func (c *Conn) BeginStream(assignments string) error {
+	if len(c.settings.InitialStatements) > 0 {
+		if err := c.Command([]byte{gomysql.COM_RESET_CONNECTION}); err != nil {
+			return err
+		}
+		if err := c.ReadOK(); err != nil {
+			return err
+		}
 	}
-	return nil
+	assignments += fmt.Sprintf(", net_write_timeout=%d", cmp.Or(c.settings.NetWriteSeconds, int(writeWait/time.Second)))
+	if seconds := c.settings.NetReadSeconds; seconds > 0 {
+		assignments += fmt.Sprintf(", net_read_timeout=%d", seconds)
+	}
+	_, err := c.Query("SET " + assignments)
+	c.socket.raw.patience = c.settings.StreamTimeout
+	return err
+}
+
+// allow sets how long the server may be silent, zero being for ever, and returns what restores the limit.
+func (c *Conn) allow(patience time.Duration) (restore func()) {
+	before := c.socket.raw.patience
+	c.socket.raw.patience = patience
+	return func() { c.socket.raw.patience = before }
 }
 
 // Address is the server's host and port.
@@ -87,8 +113,6 @@ func (c *Conn) Address() string {
 
 // Query runs one statement and returns its rows as text. NULL is the empty string.
 func (c *Conn) Query(sql string) ([][]string, error) {
-	c.socket.raw.patience = queryTime
-	defer func() { c.socket.raw.patience = silence }()
 	result, err := c.client.Execute(sql)
 	if err != nil {
 		return nil, c.describe(err)
@@ -109,6 +133,15 @@ func (c *Conn) Query(sql string) ([][]string, error) {
 		}
 	}
 	return rows, nil
+}
+
+// value reads one expression.
+func (c *Conn) value(expression string) (string, error) {
+	rows, err := c.Query("SELECT " + expression)
+	if len(rows) == 0 {
+		return "", err
+	}
+	return rows[0][0], nil
 }
 
 // Command sends one command of the client protocol. Its answer comes through Read or ReadOK.

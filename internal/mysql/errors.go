@@ -15,6 +15,8 @@ var passing = []uint16{
 	gomysql.ER_NET_READ_ERROR, gomysql.ER_NET_READ_INTERRUPTED, gomysql.ER_NET_ERROR_ON_WRITE, gomysql.ER_NET_WRITE_INTERRUPTED,
 	gomysql.ER_TOO_MANY_USER_CONNECTIONS, gomysql.ER_USER_LIMIT_REACHED, gomysql.ER_LOCK_WAIT_TIMEOUT, gomysql.ER_LOCK_DEADLOCK,
 	gomysql.ER_QUERY_INTERRUPTED, gomysql.ER_ABORTING_CONNECTION,
+	1927, // MariaDB's ER_CONNECTION_KILLED
+	1969, // MariaDB's ER_STATEMENT_TIMEOUT
 	3024, // ER_QUERY_TIMEOUT
 	3032, // ER_SERVER_OFFLINE_MODE
 	3169, // ER_SESSION_WAS_KILLED
@@ -68,6 +70,9 @@ func (c *Conn) describe(err error) error {
 
 func (c *Conn) loginError(err error) error {
 	const secureTransportRequired = 3159
+	if unsafe, ok := errors.AsType[unsafeError](err); ok {
+		return unsafe
+	}
 	err = c.describe(err)
 	switch Code(err) {
 	case gomysql.ER_ACCESS_DENIED_ERROR:
@@ -78,8 +83,8 @@ func (c *Conn) loginError(err error) error {
 	return err
 }
 
-// needs adds the statement that cures a refusal for want of a global privilege.
-func (c *Conn) needs(privilege string, err error) error {
+// Needs adds the statement that cures a refusal for want of a global privilege.
+func (c *Conn) Needs(privilege string, err error) error {
 	if code := Code(err); code == gomysql.ER_SPECIFIC_ACCESS_DENIED_ERROR || code == gomysql.ER_ACCESS_DENIED_ERROR {
 		return fmt.Errorf("%w; run GRANT %s ON *.* TO the account of user %q, then restart the connector", err, privilege, c.settings.User)
 	}

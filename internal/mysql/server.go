@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,19 +12,28 @@ import (
 
 // Server is what a server says of itself.
 type Server struct {
-	UUID string
-	ID   uint32
-	// GTIDs says that gtid_mode is ON.
+	// UUID is server_uuid. MariaDB has none, so there it is made of the server's id.
+	UUID    string
+	ID      uint32
+	MariaDB bool
+	// GTIDs says that gtid_mode is ON. MariaDB always has them.
 	GTIDs bool
 	// FoldsNames says that lower_case_table_names is not 0.
 	FoldsNames bool
+	// FiltersBinlog says that binlog-do-db or binlog-ignore-db is set. They judge DDL
+	// by its session's default database, so the binlog can lack that of any table.
+	FiltersBinlog bool
 }
 
-// Inspect identifies the server, and refuses one whose binlog does not hold whole rows.
+// Server is what Inspect found.
+func (c *Conn) Server() Server { return c.server }
+
+// Inspect identifies the server, and refuses one whose binlog does not hold whole rows. It precedes all questions about the binlog.
 func (c *Conn) Inspect() (Server, error) {
+	defer c.allow(c.settings.ValidationTimeout)()
 	rows, err := c.Query("SHOW GLOBAL VARIABLES WHERE Variable_name IN " +
-		"('version','server_uuid','server_id','gtid_mode','lower_case_table_names','log_bin','binlog_format','binlog_row_image'," +
-		"'log_replica_updates','log_slave_updates')")
+		"('server_uuid','server_id','gtid_mode','lower_case_table_names','log_bin','binlog_format','binlog_row_image'," +
+		"'log_replica_updates','log_slave_updates','gtid_domain_id','binlog_storage_engine','wsrep_on','wsrep_node_name')")
 	if err != nil {
 		return Server{}, err
 	}
@@ -33,135 +41,94 @@ func (c *Conn) Inspect() (Server, error) {
 	for _, row := range rows {
 		variables[row[0]] = row[1]
 	}
-	if err := checkBinlogSettings(variables); err != nil {
+	if c.server, err = identify(variables); err != nil {
+		return Server{}, err
+	}
+	if err := c.checkBinlogSettings(variables); err != nil {
 		return Server{}, fmt.Errorf("the server at %s %w", c.Address(), err)
 	}
 	if variables["log_replica_updates"] == "OFF" || variables["log_slave_updates"] == "OFF" {
-		if err := c.refuseReplica(); err != nil {
+		if err := c.refuseReplica(variables["wsrep_on"] == "ON"); err != nil {
 			return Server{}, err
 		}
 	}
+	end, err := c.BinlogEnd()
+	c.server.FiltersBinlog = end.only != "" || end.never != ""
+	return c.server, err
+}
+
+func identify(variables map[string]string) (Server, error) {
 	id, err := strconv.ParseUint(variables["server_id"], 10, 32)
 	if err != nil {
 		return Server{}, fmt.Errorf("read server_id: %w", err)
 	}
-	return Server{
+	server := Server{
 		UUID:       variables["server_uuid"],
 		ID:         uint32(id),
+		MariaDB:    variables["gtid_domain_id"] != "", // its version can be set to any text
 		GTIDs:      variables["gtid_mode"] == "ON",
 		FoldsNames: variables["lower_case_table_names"] != "0",
-	}, nil
+	}
+	if server.MariaDB {
+		// Its server_uid and host name change with each new container. Only the nodes of a Galera cluster share an id.
+		server.UUID, server.GTIDs = "mariadb-"+variables["server_id"], true
+		if variables["wsrep_on"] == "ON" {
+			server.UUID += "-" + variables["wsrep_node_name"]
+		}
+	}
+	return server, nil
 }
 
-func checkBinlogSettings(variables map[string]string) error {
+func (c *Conn) checkBinlogSettings(variables map[string]string) error {
+	set := "run SET PERSIST %s, and reconnect its writers"
+	if c.server.MariaDB {
+		set = "run SET GLOBAL %s, put that in its option file too, and reconnect its writers"
+	}
 	switch {
-	case strings.Contains(variables["version"], "MariaDB"):
-		return errors.New("is MariaDB, which is not supported yet")
 	case variables["log_bin"] != "ON":
 		return errors.New("keeps no binlog (log_bin is OFF); start it with --log-bin, and without --skip-log-bin")
+	case variables["binlog_storage_engine"] != "":
+		return errors.New("keeps its binlog inside a storage engine, which is not supported; start it without --binlog-storage-engine")
 	case variables["binlog_format"] != "ROW":
-		return fmt.Errorf("has binlog_format=%s, which logs statements in place of rows; run SET PERSIST binlog_format=ROW, and reconnect its writers", variables["binlog_format"])
+		return fmt.Errorf("has binlog_format=%s, which logs statements in place of rows; "+set, variables["binlog_format"], "binlog_format=ROW")
 	case variables["binlog_row_image"] != "FULL":
-		return fmt.Errorf("has binlog_row_image=%s, which leaves out columns; run SET PERSIST binlog_row_image=FULL, and reconnect its writers", variables["binlog_row_image"])
+		return fmt.Errorf("has binlog_row_image=%s, which leaves out columns; "+set, variables["binlog_row_image"], "binlog_row_image=FULL")
 	}
 	return nil
 }
 
 // refuseReplica is for a server that logs only its own clients' changes.
-func (c *Conn) refuseReplica() error {
-	sources, err := c.show("REPLICA STATUS", "SLAVE STATUS")
-	if len(sources) > 0 {
-		return fmt.Errorf("the server at %s is a replica with log_replica_updates=OFF, so its binlog lacks the changes that it replicates; "+
-			"start it with --log-replica-updates, or connect to its source", c.Address())
+func (c *Conn) refuseReplica(clustered bool) error {
+	setting := "log_replica_updates"
+	if c.server.MariaDB {
+		setting = "log_slave_updates"
 	}
-	return c.needs("REPLICATION CLIENT", err)
+	replicates, err := c.replicates()
+	if replicates || clustered {
+		return fmt.Errorf("the server at %s is a replica with %s=OFF, so its binlog lacks the changes that it replicates; "+
+			"start it with --%s, or connect to its source", c.Address(), setting, strings.ReplaceAll(setting, "_", "-"))
+	}
+	return c.Needs("REPLICATION CLIENT", err)
+}
+
+func (c *Conn) replicates() (bool, error) {
+	sources, err := c.show("REPLICA STATUS", "SLAVE STATUS")
+	if !c.server.MariaDB || len(sources) > 0 {
+		return len(sources) > 0, err
+	}
+	// That takes SLAVE MONITOR, which few readers have, and leaves out named sources. Anyone may count the running ones.
+	running, err := c.Query("SHOW GLOBAL STATUS LIKE 'Slaves_running'")
+	return len(running) > 0 && running[0][1] != "0", err
 }
 
 // show runs a SHOW statement that MySQL renamed in the course of version 8.
 func (c *Conn) show(name, oldName string) ([][]string, error) {
-	rows, err := c.Query("SHOW " + name)
-	if Code(err) == gomysql.ER_PARSE_ERROR {
-		return c.Query("SHOW " + oldName)
-	}
-	return rows, err
-}
-
-// BinlogEnd is where the server will write its next transaction.
-type BinlogEnd struct {
-	File string
-	Pos  uint64
-	// Executed is gtid_executed. It can trail File and Pos by the transactions that are still committing.
-	Executed string
-
-	// only and never are the lists of --binlog-do-db and --binlog-ignore-db.
-	only, never string
-}
-
-// Logs reports whether the server writes a database's changes to its binlog.
-func (e BinlogEnd) Logs(database string) bool {
-	if e.only != "" {
-		return slices.Contains(strings.Split(e.only, ","), database)
-	}
-	return !slices.Contains(strings.Split(e.never, ","), database)
-}
-
-// BinlogEnd reads the end of the binlog.
-func (c *Conn) BinlogEnd() (BinlogEnd, error) {
-	rows, err := c.show("BINARY LOG STATUS", "MASTER STATUS")
-	if err != nil {
-		return BinlogEnd{}, c.needs("REPLICATION CLIENT", err)
-	}
-	if len(rows) != 1 || len(rows[0]) < 5 {
-		return BinlogEnd{}, fmt.Errorf("MySQL at %s reports no binlog position; check that log_bin is ON", c.Address())
-	}
-	status := rows[0]
-	pos, err := strconv.ParseUint(status[1], 10, 64)
-	return BinlogEnd{File: status[0], Pos: pos, only: status[2], never: status[3], Executed: strings.ReplaceAll(status[4], "\n", "")}, err
-}
-
-// BinlogFile is one file of the binlog.
-type BinlogFile struct {
-	Name string
-	Size uint64
-}
-
-// BinlogFiles lists the files that the server still has, oldest first. There is at least one.
-func (c *Conn) BinlogFiles() ([]BinlogFile, error) {
-	rows, err := c.Query("SHOW BINARY LOGS")
-	if err != nil {
-		return nil, c.needs("REPLICATION CLIENT", err)
-	}
-	if len(rows) == 0 {
-		return nil, fmt.Errorf("MySQL at %s lists no binlog file; check that log_bin is ON", c.Address())
-	}
-	files := make([]BinlogFile, len(rows))
-	for i, row := range rows {
-		files[i].Name = row[0]
-		if files[i].Size, err = strconv.ParseUint(row[1], 10, 64); err != nil {
-			return nil, fmt.Errorf("read the size of %s: %w", row[0], err)
+	if !c.server.MariaDB {
+		if rows, err := c.Query("SHOW " + name); Code(err) != gomysql.ER_PARSE_ERROR {
+			return rows, err
 		}
 	}
-	return files, nil
-}
-
-// PurgedGTIDs reads gtid_purged: the transactions that no binlog file holds any longer.
-func (c *Conn) PurgedGTIDs() (string, error) {
-	rows, err := c.Query("SELECT @@global.gtid_purged")
-	if err != nil {
-		return "", err
-	}
-	return strings.ReplaceAll(rows[0][0], "\n", ""), nil
-}
-
-// Replica returns the host name under which a reader of the binlog with this server id is registered, if one is.
-func (c *Conn) Replica(serverID uint32) (host string, found bool, err error) {
-	rows, err := c.show("REPLICAS", "SLAVE HOSTS")
-	for _, row := range rows {
-		if row[0] == strconv.FormatUint(uint64(serverID), 10) {
-			return row[1], true, nil
-		}
-	}
-	return "", false, c.needs("REPLICATION SLAVE", err)
+	return c.Query("SHOW " + oldName)
 }
 
 var selectGrant = regexp.MustCompile(`^GRANT (ALL|SELECT)\b`)

@@ -20,21 +20,28 @@ func newSocket(conn net.Conn) *socket {
 
 func (s *socket) Read(p []byte) (int, error) { return s.buffer.Read(p) }
 
-// impatient bounds each wait for the server. Time that we spend elsewhere does not count.
+// impatient bounds each wait for the server, unless its patience is 0. Time that we spend elsewhere does not count.
 type impatient struct {
 	net.Conn
 	patience time.Duration
 }
 
+func (i *impatient) deadline() time.Time {
+	if i.patience == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(i.patience)
+}
+
 func (i *impatient) Read(p []byte) (int, error) {
-	if err := i.SetReadDeadline(time.Now().Add(i.patience)); err != nil {
+	if err := i.SetReadDeadline(i.deadline()); err != nil {
 		return 0, err
 	}
 	return i.Conn.Read(p)
 }
 
 func (i *impatient) Write(p []byte) (int, error) {
-	if err := i.SetWriteDeadline(time.Now().Add(i.patience)); err != nil {
+	if err := i.SetWriteDeadline(i.deadline()); err != nil {
 		return 0, err
 	}
 	return i.Conn.Write(p)
