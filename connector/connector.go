@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"sync"
 	"time"
 
@@ -66,8 +65,10 @@ type Connector struct {
 	sink     Sink
 	options  Options
 
-	mu     sync.Mutex
-	status Status
+	// reporting keeps the statuses in order. It is taken before mu.
+	reporting sync.Mutex
+	mu        sync.Mutex
+	status    Status
 
 	// The rest belongs to Run.
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
@@ -159,13 +160,9 @@ func (c *Connector) streaming() {
 	}
 }
 
-func (c *Connector) reportDiverged(tables map[string]string) {
-	if !maps.Equal(tables, c.Status().Diverged) {
-		c.report(func(s *Status) { s.Diverged = tables })
-	}
-}
-
 func (c *Connector) report(change func(*Status)) {
+	c.reporting.Lock()
+	defer c.reporting.Unlock()
 	c.mu.Lock()
 	change(&c.status)
 	status := c.status

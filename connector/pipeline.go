@@ -3,13 +3,13 @@ package connector
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -19,6 +19,8 @@ const (
 	// unitSize is the raw size at which a unit is cut, and batchSize the size that it should not outgrow once encoded.
 	unitSize  = 256 << 10
 	batchSize = 1 << 20
+	// maxStretch bounds how many times larger a unit becomes for a sink that spreads it thinly, as over hundreds of topics.
+	maxStretch = 8
 	// queueLength bounds the items on their way, where they are too small to use up the budget.
 	queueLength = 64
 	// growthScale is the unit of pipeline.growth.
@@ -40,11 +42,12 @@ type item struct {
 // pipeline prepares units in parallel, and writes them and the checkpoints between them in order.
 // Only the sequencer calls its methods.
 type pipeline struct {
-	ctx      context.Context // it is the pipeline's lifetime: it ends at the first failure
-	group    *errgroup.Group
-	delivery Delivery
-	settings *config.Connector
-	budget   *semaphore.Weighted
+	ctx       context.Context // it is the pipeline's lifetime: it ends at the first failure
+	group     *errgroup.Group
+	delivery  Delivery
+	connector *Connector
+	omissions omissions
+	budget    *semaphore.Weighted
 
 	toPrepare, toWrite, toSettle chan *item
 	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
@@ -52,6 +55,8 @@ type pipeline struct {
 	idle      chan struct{}
 	// growth is the latest ratio of a batch's size to its unit's weight, by which the next is estimated.
 	growth atomic.Int64
+	// cutAt is the size at which a unit is cut now.
+	cutAt atomic.Int64
 }
 
 // refusal is a change that can be neither delivered nor passed over.
@@ -62,12 +67,14 @@ type refusal struct {
 
 func (r *refusal) Unwrap() error { return r.error }
 
-func startPipeline(ctx context.Context, delivery Delivery, settings *config.Connector) *pipeline {
+func startPipeline(ctx context.Context, delivery Delivery, c *Connector) *pipeline {
 	p := &pipeline{
-		delivery: delivery, settings: settings, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
+		delivery: delivery, connector: c, budget: semaphore.NewWeighted(budget), idle: make(chan struct{}, 1),
+		omissions: omissions{&c.settings.Delivery, c.options.Log, map[string]string{}},
 		toPrepare: make(chan *item, queueLength), toWrite: make(chan *item, queueLength), toSettle: make(chan *item, queueLength),
 	}
 	p.growth.Store(2 * growthScale) // until a unit has shown better
+	p.cutAt.Store(unitSize)
 	p.group, p.ctx = errgroup.WithContext(ctx)
 	for range runtime.GOMAXPROCS(0) {
 		p.group.Go(p.prepare)
@@ -79,7 +86,16 @@ func startPipeline(ctx context.Context, delivery Delivery, settings *config.Conn
 
 func (p *pipeline) estimate(u *unit) int64 { return int64(u.weight) * p.growth.Load() / growthScale }
 
-func (p *pipeline) full(u *unit) bool { return u.size() >= unitSize || p.estimate(u) >= batchSize }
+func (p *pipeline) full(u *unit) bool {
+	cutAt := p.cutAt.Load()
+	return int64(u.size()) >= cutAt || p.estimate(u) >= max(cutAt, batchSize)
+}
+
+// adapt sizes the units to come by one that has been prepared.
+func (p *pipeline) adapt(u *unit, batch Batch) {
+	p.growth.Store(int64(batch.Size()*growthScale/max(u.weight, 1)) + 1)
+	p.cutAt.Store(int64(min(max(float64(u.size())*batch.Findings().Stretch, unitSize), maxStretch*unitSize)))
+}
 
 func (p *pipeline) busy() bool { return p.unsettled.Load() > 0 }
 
@@ -128,16 +144,17 @@ func (p *pipeline) put(queue chan<- *item, next *item) error {
 
 // prepare leaves a failure in the item, so that the first to be reported is the first in the binlog.
 func (p *pipeline) prepare() error {
-	reader := newRowReader(p.settings)
+	reader := newRowReader(p.connector.settings)
 	for next := range p.toPrepare {
 		if p.ctx.Err() != nil {
 			break
 		}
 		reader.unit, reader.err, reader.change.Source = next.unit, nil, nil
+		p.delivery.Expect(p.ctx, next.unit.tables)
 		next.batch, next.err = p.delivery.Prepare(p.ctx, reader.changes)
 		next.err = cmp.Or(reader.err, next.err)
 		if source := reader.change.Source; next.err == nil {
-			p.growth.Store(int64(next.batch.Size()*growthScale/next.unit.weight) + 1)
+			p.adapt(next.unit, next.batch)
 		} else if source != nil && len(source.Transaction) > 0 && !IsRetry(next.err) {
 			next.err = &refusal{next.err, string(source.Transaction)}
 		}
@@ -160,12 +177,12 @@ func (p *pipeline) write() error {
 			}
 		}
 		// After a failure, a checkpoint could cover a unit that was not let in. A filter that has had to guess is one.
-		switch next.err = cmp.Or(context.Cause(p.ctx), p.settings.Filter.Err(), next.err); {
+		switch next.err = cmp.Or(context.Cause(p.ctx), p.connector.settings.Filter.Err(), next.err); {
 		case next.err != nil:
 		case next.update != nil:
-			next.pending, next.err = p.delivery.Commit(p.ctx, *next.update)
+			next.pending, next.err = p.writeCheckpoint(*next.update)
 		default:
-			next.pending, next.err = next.batch.Write(p.ctx)
+			next.pending, next.err = p.writeBatch(next.batch)
 		}
 		failed := next.err != nil
 		if err := p.put(p.toSettle, next); err != nil || failed {
@@ -173,6 +190,21 @@ func (p *pipeline) write() error {
 		}
 	}
 	return nil
+}
+
+func (p *pipeline) writeBatch(batch Batch) (Pending, error) {
+	for _, omitted := range batch.Findings().Omissions {
+		p.omissions.note(&omitted)
+	}
+	return batch.Write(p.ctx)
+}
+
+func (p *pipeline) writeCheckpoint(update offsets.Update) (Pending, error) {
+	update.Checkpoint.Diverged = p.omissions.addTo(update.Checkpoint.Diverged)
+	if diverged := update.Checkpoint.Diverged; !maps.Equal(diverged, p.connector.Status().Diverged) {
+		p.connector.report(func(s *Status) { s.Diverged = diverged })
+	}
+	return p.delivery.Commit(p.ctx, update)
 }
 
 func (p *pipeline) settle() error {

@@ -18,6 +18,8 @@ type versionedDecoder interface {
 	Current(row []schemas.Value) bool
 }
 
+var _ versionedDecoder = (*rowimage.Decoder)(nil)
+
 // versioning is nil unless the segment's table is system-versioned.
 func (s *segment) versioning() versionedDecoder {
 	if decoder, ok := s.decoder.(versionedDecoder); ok && decoder.Versioned() {
@@ -62,25 +64,22 @@ func (r *rowReader) events(s *segment) int64 {
 	}
 	r.read(s, func(*envelope.Change) bool { return true })
 	events := r.change.Preceding.Total - s.preceding.Total
-	if len(s.images) > 2*unitSize {
-		r.shrink()
-	}
+	r.forget(len(s.images))
 	return events
 }
 
-// release recycles the reader's unit. Nothing that a large row has stretched is kept.
+// release recycles the reader's unit.
 func (r *rowReader) release() {
-	u := r.unit
-	if u.raw > 2*unitSize {
-		r.shrink()
-		return
-	}
-	clear(u.segments)
-	*u = unit{segments: u.segments[:0], bytes: u.bytes[:0]}
-	units.Put(u)
+	raw := r.unit.raw
+	r.unit.recycle()
+	r.forget(raw)
 }
 
-func (r *rowReader) shrink() {
+// forget lets go of all that a huge row may have stretched, once that many bytes have been read.
+func (r *rowReader) forget(read int) {
+	if read <= 2*maxStretch*unitSize {
+		return
+	}
 	if *r = (rowReader{format: r.format, counter: r.counter}); r.counter != nil {
 		r.counter = r.format.NewEncoder()
 	}
@@ -112,7 +111,7 @@ func (r *rowReader) read(s *segment, yield func(*envelope.Change) bool) bool {
 		if images, err = r.decode(s, images); err != nil {
 			r.err = fmt.Errorf("row %d of %s at %s:%d: %w", row, s.table.ID, s.source.File, s.source.Pos, err)
 			if errors.Is(err, rowimage.ErrMismatch) { // the row is whole, so its key can be named
-				r.err = fmt.Errorf("cannot publish %s: %w", c.Describe(), err)
+				r.err = fmt.Errorf("cannot publish %s: %w", r.format.Describe(c), err)
 			}
 			return false
 		}

@@ -26,6 +26,9 @@ type Sink interface {
 // One goroutine calls Batch.Write and Commit, in the order of the binlog.
 // Another calls what they return, in the same order.
 type Delivery interface {
+	// Expect names the tables of changes that are about to be prepared, so that their routes can be made ready
+	// together. Calls to it overlap like those to Prepare, which reports whatever it could not do.
+	Expect(context.Context, iter.Seq[schemas.TableID])
 	// Prepare encodes changes. Calls to it overlap each other, and everything else.
 	Prepare(context.Context, iter.Seq[*envelope.Change]) (Batch, error)
 	// Commit stores a checkpoint that covers every earlier Write. A sink may put that off until a later Commit.
@@ -39,7 +42,26 @@ type Delivery interface {
 type Batch interface {
 	// Size is the memory that the batch holds until its write is acknowledged.
 	Size() int
+	Findings() Findings
 	Write(context.Context) (Pending, error)
+}
+
+// Findings are what a sink learned from the changes of one batch.
+type Findings struct {
+	Omissions []Omission
+	// Stretch, if above 1, says how many times more such changes the sink would rather take at once.
+	Stretch float64
+}
+
+// Omission is a change that the settings let a sink pass over.
+type Omission struct {
+	// Table is empty unless the change is a row.
+	Table schemas.TableID
+	Cause error
+	// DeadLettered says that the change went to the dead-letter topic.
+	DeadLettered bool
+	// Row is its dead letter, if errors.log.include.messages asks for it.
+	Row string
 }
 
 // Pending waits until a write or a commit is durable. Nil stands for one that already is.

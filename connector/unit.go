@@ -79,3 +79,24 @@ func (u *unit) keep(bytes []byte) []byte {
 }
 
 func (u *unit) size() int { return u.raw + len(u.segments)*segmentSize }
+
+// tables is an iter.Seq over the tables that the unit has changes of. It may repeat one.
+func (u *unit) tables(yield func(schemas.TableID) bool) {
+	var last *schemas.Table
+	for i := range u.segments {
+		if table := u.segments[i].table; table != nil && table != last {
+			if last = table; !yield(table.ID) {
+				return
+			}
+		}
+	}
+}
+
+// recycle keeps the unit's memory for another, unless that is much more than it has just needed.
+func (u *unit) recycle() {
+	if cap(u.bytes)+cap(u.segments)*segmentSize <= 4*min(max(u.size(), unitSize), maxStretch*unitSize) {
+		clear(u.segments)
+		*u = unit{segments: u.segments[:0], bytes: u.bytes[:0]}
+		units.Put(u)
+	}
+}

@@ -115,14 +115,15 @@ type Role string
 
 // The roles.
 const (
-	RoleRead      Role = "r"
-	RoleCreate    Role = "c"
-	RoleUpdate    Role = "u"
-	RoleDelete    Role = "d"
-	RoleTruncate  Role = "t"
-	RoleTombstone Role = "tombstone"
-	RoleDDL       Role = "ddl"
-	RoleBegin     Role = "begin"
-	RoleEnd       Role = "end"
-	RoleHeartbeat Role = "heartbeat"
+	RoleRead       Role = "r"
+	RoleCreate     Role = "c"
+	RoleUpdate     Role = "u"
+	RoleDelete     Role = "d"
+	RoleTruncate   Role = "t"
+	RoleTombstone  Role = "tombstone"
+	RoleDDL        Role = "ddl"
+	RoleBegin      Role = "begin"
+	RoleEnd        Role = "end"
+	RoleDeadLetter Role = "dead"
+	RoleHeartbeat  Role = "heartbeat"
 )

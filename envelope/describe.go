@@ -12,20 +12,40 @@ import (
 
 // Describe names the change for an error or a log line: its table, its key and its place in the binlog,
 // as in `shop.orders (id=7) at mysql-bin.000003:1290, GTID 3e11fa47-71ca-11e1-9e33-c80aa9429562:23`.
-func (c *Change) Describe() string {
-	description := fmt.Sprintf("%s at %s:%d", c.describeSubject(), c.Source.File, c.Source.Pos)
-	if c.Source.HasGTID {
-		description += ", GTID " + string(c.Source.Transaction)
+func (f *Format) Describe(c *Change) string {
+	if c.Op == OpHeartbeat {
+		return "a heartbeat"
 	}
-	return description
+	return f.describeSubject(c) + " at " + c.Source.Place()
 }
 
-func (c *Change) describeSubject() string {
+// Place spells the file and position, and the GTID if there is one.
+func (s *Source) Place() string {
+	place := fmt.Sprintf("%s:%d", s.File, s.Pos)
+	if s.HasGTID {
+		place += ", GTID " + string(s.Transaction)
+	}
+	return place
+}
+
+// withholds reports whether a column's values are to be kept out of errors, logs and dead letters.
+func (f *Format) withholds(table schemas.TableID, column string) bool {
+	return !f.captures(table.Database, table.Name, column) || f.settings.Types.Rules.Conceals(table.String(), column)
+}
+
+// keyOf names the columns by which a row is described.
+func (f *Format) keyOf(table *schemas.Table) []string {
+	key, err := table.MessageKey(f.settings.Types)
+	if err != nil { // which is then the failure that is being described
+		return table.Key
+	}
+	return key
+}
+
+func (f *Format) describeSubject(c *Change) string {
 	switch {
 	case c.Op == OpBegin || c.Op == OpEnd:
 		return "the metadata of the transaction"
-	case c.Op == OpHeartbeat:
-		return "a heartbeat"
 	case c.Op == OpSchema:
 		if c.Schema.Table == "" {
 			return fmt.Sprintf("a schema change of database %q", c.Schema.Database)
@@ -39,16 +59,24 @@ func (c *Change) describeSubject() string {
 	if row == nil {
 		return c.Table.ID.String()
 	}
-	if len(c.Table.Key) == 0 {
+	names := f.keyOf(c.Table)
+	if len(names) == 0 {
 		return fmt.Sprintf("%s (no key; row %d of its event)", c.Table.ID, c.Row)
 	}
 	var key []string
-	for _, name := range c.Table.Key {
+	for _, name := range names {
 		if slot := columnSlot(c.Table, name); slot >= 0 {
-			key = append(key, name+"="+describeValue(&c.Table.Columns[slot], &row[slot]))
+			key = append(key, name+"="+f.describeColumn(c.Table, slot, &row[slot]))
 		}
 	}
 	return fmt.Sprintf("%s (%s)", c.Table.ID, strings.Join(key, ", "))
+}
+
+func (f *Format) describeColumn(table *schemas.Table, slot int, v *schemas.Value) string {
+	if f.withholds(table.ID, table.Columns[slot].Name) {
+		return "<masked>"
+	}
+	return describeValue(&table.Columns[slot], v)
 }
 
 // describeValue spells a slot much as SELECT would, on one line, and cuts a long one short.

@@ -141,7 +141,7 @@ func (e *Encoder) turnTo(table *schemas.Table) error {
 	}
 	p, err := e.format.planOf(table)
 	if err != nil {
-		return fmt.Errorf("cannot publish %s: %w", e.change.Describe(), err)
+		return fmt.Errorf("cannot publish %s: %w", e.format.Describe(e.change), err)
 	}
 	e.table, e.plan = table, p
 	return nil
@@ -168,7 +168,7 @@ func (e *Encoder) addEvents() {
 	case OpTruncate:
 		e.add(RoleTruncate, nil, e.event(p.truncate), context)
 	default:
-		e.failure = fmt.Errorf("cannot publish %s: unknown operation %q", e.change.Describe(), rune(op))
+		e.failure = fmt.Errorf("cannot publish %s: unknown operation %q", e.format.Describe(e.change), rune(op))
 	}
 }
 

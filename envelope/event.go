@@ -29,12 +29,12 @@ func (f *Format) routedKeyShape(t *tableShapes, image bank) *shape {
 }
 
 // valueShape returns the envelope of one operation. Every operation's has the same schema.
-func (f *Format) valueShape(t *tableShapes, op Op) *shape {
+func (f *Format) valueShape(t *tableShapes, op Op, withQuery bool) *shape {
 	counted := f.settings.Transactions && (op == OpCreate || op == OpUpdate || op == OpDelete)
 	return structOf(t.schemaName("Envelope"), 2,
 		field{"before", optionally(op.HasBefore(), rowShape(t.schemaName("Value"), t.value, beforeBank))},
 		field{"after", optionally(op.HasAfter(), rowShape(t.schemaName("Value"), t.value, afterBank))},
-		field{"source", f.sourceShape(t.id, true)},
+		field{"source", f.sourceShape(t.id, true, withQuery)},
 		field{"transaction", optionally(counted, structOf("event.block", 1,
 			field{"id", transactionIDShape()},
 			field{"total_order", slotOf(required(schemas.ConnectInt64), rowBank, totalOrderSlot)},
@@ -47,14 +47,14 @@ func (f *Format) valueShape(t *tableShapes, op Op) *shape {
 	)
 }
 
-func (f *Format) sourceShape(id schemas.TableID, hasTable bool) *shape {
+func (f *Format) sourceShape(id schemas.TableID, hasTable, withQuery bool) *shape {
 	snapshot := schemas.EnumSchema("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "false", "incremental")
 	snapshot.Optional, snapshot.Default = true, schemas.TextValue([]byte("false"))
 	thread, query := null(schemas.ConnectInt64), null(schemas.ConnectString)
 	if !f.settings.MariaDB {
 		thread = slotOf(thread.schema, sourceBank, threadSlot)
 	}
-	if f.settings.Query {
+	if withQuery {
 		query = slotOf(query.schema, sourceBank, querySlot)
 	}
 	return structOf(f.schemaName("Source"), 1,

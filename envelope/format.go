@@ -3,7 +3,7 @@ package envelope
 import (
 	"log/slog"
 	"runtime"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -40,17 +40,9 @@ func NewFormat(settings config.Format, captures func(database, table, column str
 	return f
 }
 
-// Topic returns the topic of a table's changes. Each character that Kafka
-// forbids becomes an underscore, so two tables can map to one topic.
+// Topic returns the topic of a table's changes. Two tables can map to one.
 func (f *Format) Topic(table schemas.TableID) string {
-	const maxLength = 249
-	name := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' {
-			return r
-		}
-		return '_'
-	}, strings.Join([]string{f.settings.TopicPrefix, table.Database, table.Name}, f.settings.TopicDelimiter))
-	return name[:min(len(name), maxLength)]
+	return f.settings.Topic(table.Database, table.Name)
 }
 
 // A plan holds the programs of one table version, each compiled when first needed.
@@ -76,26 +68,33 @@ func (f *Format) planOf(table *schemas.Table) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	known, raced := f.plans.LoadOrStore(version, f.newPlan(shapes))
+	known, raced := f.plans.LoadOrStore(version, f.newPlan(shapes, f.showsQuery(table)))
 	if !raced {
 		runtime.AddCleanup(table, f.plans.Delete, any(version))
 	}
 	return known.(*plan), nil
 }
 
-func (f *Format) newPlan(shapes *tableShapes) *plan {
+// showsQuery keeps the statement out of the events of a table with a masked column, whose value it would give away.
+func (f *Format) showsQuery(table *schemas.Table) bool {
+	return f.settings.Query && !slices.ContainsFunc(table.Columns, func(c schemas.Column) bool {
+		return f.settings.Types.Rules.Conceals(table.ID.String(), c.Name)
+	})
+}
+
+func (f *Format) newPlan(shapes *tableShapes, withQuery bool) *plan {
 	value := func(op Op) func() *program {
-		return sync.OnceValue(func() *program { return f.valueNotation().compile(f.valueShape(shapes, op)) })
+		return sync.OnceValue(func() *program { return f.valueNotation().compile(f.valueShape(shapes, op, withQuery)) })
 	}
 	key := func(n notation, image bank) func() *program {
-		return sync.OnceValue(func() *program { return n.compile(shapes.keyShape(image)) })
+		return sync.OnceValue(func() *program { return n.compile(f.routedKeyShape(shapes, image)) })
 	}
 	row := func(image bank) func() *program {
 		return sync.OnceValue(func() *program { return notation{}.compile(rowShape("", shapes.value, image)) })
 	}
 	p := &plan{
 		oldRow: row(beforeBank), newRow: row(afterBank),
-		topic: shapes.topic, keyed: len(shapes.key) > 0,
+		topic: shapes.topic, keyed: len(f.routedKeyShape(shapes, afterBank).parts) > 0,
 		read: value(OpRead), create: value(OpCreate), update: value(OpUpdate), delete: value(OpDelete), truncate: value(OpTruncate),
 	}
 	if p.keyed {

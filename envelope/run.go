@@ -93,9 +93,5 @@ func (e *Encoder) warn(s *step) {
 }
 
 func (e *Encoder) describeSlot(s *step) string {
-	column := &e.table.Columns[s.slot]
-	if e.format.settings.Types.Rules.Conceals(e.table.ID.String(), column.Name) {
-		return fmt.Sprintf("column %s holds a masked value", column.Name)
-	}
-	return fmt.Sprintf("column %s holds %s", column.Name, describeValue(column, &e.banks[s.bank][s.slot]))
+	return fmt.Sprintf("column %s holds %s", e.table.Columns[s.slot].Name, e.format.describeColumn(e.table, int(s.slot), &e.banks[s.bank][s.slot]))
 }

@@ -11,7 +11,7 @@ func (f *Format) schemaChangeKey(change *schemas.SchemaChange) *shape {
 func (f *Format) schemaChangeValue(change *schemas.SchemaChange) *shape {
 	id := schemas.TableID{Database: change.Database, Name: change.Table}
 	return structOf(f.schemaName("SchemaChangeValue"), 1,
-		field{"source", f.sourceShape(id, change.Table != "" || change.BlankTable)},
+		field{"source", f.sourceShape(id, change.Table != "" || change.BlankTable, f.settings.Query)},
 		field{"ts_ms", slotOf(required(schemas.ConnectInt64), clockBank, millisSlot)},
 		field{"databaseName", optionally(true, text(change.Database))},
 		field{"schemaName", null(schemas.ConnectString)},

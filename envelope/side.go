@@ -2,9 +2,6 @@ package envelope
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
-	"unicode/utf16"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -17,15 +14,10 @@ type sidePrograms struct {
 	key, begin *program
 	// ends holds the END of transactions that write few tables, by the number of tables.
 	ends [32]*program
-	// tables is the working space of an END.
-	tables []hashedTable
+	// The rest is the working space of an END.
+	tables []schemas.TableID
+	events map[schemas.TableID]int64
 	names  []byte
-}
-
-type hashedTable struct {
-	name   []byte
-	events int64
-	bucket uint32
 }
 
 func (e *Encoder) addSchemaChange() {
@@ -51,7 +43,7 @@ func (e *Encoder) addHeartbeat() {
 func (e *Encoder) addBoundary() {
 	f, side := e.format, &e.side
 	if side.key == nil {
-		side.topic = f.settings.TransactionTopic()
+		side.topic, side.events = f.settings.TransactionTopic(), map[schemas.TableID]int64{}
 		side.key = f.keyNotation().compile(structOf(commonSchemas+"TransactionMetadataKey", 1, field{"id", transactionIDShape()}))
 		side.begin = f.valueNotation().compile(boundaryShape("BEGIN", 0))
 	}
@@ -99,39 +91,24 @@ func boundaryShape(status string, tables int) *shape {
 	)
 }
 
-// setCounts fills rowBank for an END. Debezium lists the tables as a Java HashMap yields them: by bucket, and then as they came.
+// setCounts fills rowBank for an END. Debezium lists the tables as a Java HashMap yields them.
 func (e *Encoder) setCounts(counts []TableCount) {
-	buckets := uint32(16)
-	for len(counts) > int(buckets/4*3) {
-		buckets *= 2
-	}
-	tables, names, total := e.side.tables[:0], e.side.names[:0], int64(0)
+	side := &e.side
+	side.tables, side.names = side.tables[:0], side.names[:0]
+	clear(side.events)
 	for _, count := range counts {
-		start := len(names)
-		names = append(append(append(names, count.Table.Database...), '.'), count.Table.Name...)
-		hash := javaHash(names[start:])
-		tables = append(tables, hashedTable{names[start:], count.Events, (hash ^ hash>>16) % buckets})
-		total += count.Events
+		side.tables, side.events[count.Table] = append(side.tables, count.Table), count.Events
 	}
-	slices.SortStableFunc(tables, func(a, b hashedTable) int { return cmp.Compare(a.bucket, b.bucket) })
-	slots := e.banks[rowBank][:rowSlots]
+	schemas.SortInHashOrder(side.tables)
+	slots, total := e.banks[rowBank][:rowSlots], int64(0)
+	for _, id := range side.tables {
+		start := len(side.names)
+		side.names = append(append(append(side.names, id.Database...), '.'), id.Name...)
+		slots = append(slots, schemas.TextValue(side.names[start:]), schemas.IntValue(side.events[id]))
+		total += side.events[id]
+	}
 	setInt(&slots[totalOrderSlot], total)
-	for _, table := range tables {
-		slots = append(slots, schemas.TextValue(table.name), schemas.IntValue(table.events))
-	}
-	e.side.tables, e.side.names, e.banks[rowBank] = tables, names, slots
-}
-
-// javaHash is String.hashCode.
-func javaHash(name []byte) uint32 {
-	var hash uint32
-	var units [2]uint16
-	for _, r := range string(name) {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			hash = 31*hash + uint32(unit)
-		}
-	}
-	return hash
+	e.banks[rowBank] = slots
 }
 
 // appendTransactionID spells a transaction's id as Debezium does: its GTID, or else file=name,pos=number.

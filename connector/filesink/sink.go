@@ -46,6 +46,8 @@ func (s *Sink) Route(id schemas.TableID) string { return fmt.Sprintf("%q.%q", id
 
 type delivery struct{ *Sink }
 
+func (d delivery) Expect(context.Context, iter.Seq[schemas.TableID]) {}
+
 func (d delivery) Prepare(_ context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
 	encoder, batch := d.encoders.Get().(*envelope.Encoder), d.buffers.Get().(*lines) // the pools hold nothing else
 	defer d.encoders.Put(encoder)
@@ -85,6 +87,8 @@ func (l *lines) add(record *envelope.Record) error {
 	}
 	return nil
 }
+
+func (l *lines) Findings() connector.Findings { return connector.Findings{} }
 
 func (l *lines) Size() int { return len(l.text) }
 

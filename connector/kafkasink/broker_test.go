@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/binwire/binwire/internal/kafka"
 )
@@ -21,6 +23,10 @@ type broker struct {
 	wires []*wire
 	// denied is a topic on which the connector has no ACL.
 	denied string
+	// recreations counts the earlier topics of each name.
+	recreations map[string]int
+	// hiddenLimit, if set, is the largest batch of changes that is accepted, whatever the topics' settings say.
+	hiddenLimit int
 	// recordsRead counts what all reads have visited.
 	recordsRead int
 }
@@ -54,6 +60,7 @@ type wire struct {
 
 type request struct {
 	records  []kafka.Record
+	size     int
 	sequence int
 	answered bool
 	end      int64
@@ -71,6 +78,11 @@ func (b *broker) log(tp kafka.TopicPartition) *partitionLog { return b.topics[tp
 // deliver lets the broker handle a wire's oldest request. If the answer is lost, the request stays to be sent again.
 func (b *broker) deliver(w *wire, loseAnswer bool) {
 	r := w.queue[0]
+	if b.hiddenLimit > 0 && r.size > b.hiddenLimit && strings.HasPrefix(w.partition.Topic, "p.") {
+		w.from.failure = &kafka.PartitionError{TopicPartition: w.partition, Err: &kafka.SizeError{Bytes: r.size, Err: kafka.ErrTooLarge}}
+		w.queue = nil
+		return
+	}
 	end, err := b.append(w, r)
 	switch {
 	case err != nil:
@@ -157,8 +169,20 @@ func (c *client) EnsureTopic(_ context.Context, spec kafka.TopicSpec) (kafka.Top
 	return c.topic(spec.Name, int32(spec.Partitions)), c.turn()
 }
 
-func (c *client) UseTopic(_ context.Context, name string) (kafka.Topic, error) {
-	return c.topic(name, c.partitionsPerTopic), c.turn()
+func (c *client) UseTopics(_ context.Context, names ...string) (map[string]kafka.Topic, error) {
+	topics := map[string]kafka.Topic{}
+	for _, name := range names {
+		topics[name] = c.topic(name, c.partitionsPerTopic)
+	}
+	return topics, c.turn()
+}
+
+func (c *client) TopicIDs(_ context.Context, topics []string) (map[string]string, error) {
+	ids := map[string]string{}
+	for _, name := range topics {
+		ids[name] = fmt.Sprint(name, c.recreations[name])
+	}
+	return ids, nil
 }
 
 func (c *client) PartitionCounts(_ context.Context, topics []string) (map[string]int32, error) {
@@ -237,7 +261,7 @@ func (p *fakeProducer) send(batches []*kafka.Batch) receipt {
 			w = &wire{from: p, partition: batch.TopicPartition}
 			p.wires[w.partition], p.client.wires = w, append(p.client.wires, w)
 		}
-		r := &request{records: copyRecords(batch), sequence: w.sent}
+		r := &request{records: copyRecords(batch), size: batch.Size(), sequence: w.sent}
 		if requests = append(requests, r); p.failure == nil {
 			w.queue, w.sent = append(w.queue, r), w.sent+1
 		}
@@ -257,13 +281,19 @@ func (p *fakeProducer) send(batches []*kafka.Batch) receipt {
 
 func (p *fakeProducer) await(requests []*request) error {
 	for {
-		if err := p.client.turn(); err != nil || p.failure != nil {
+		if err := p.client.turn(); err != nil || p.failure != nil && !p.landing() {
 			return errors.Join(err, p.failure)
 		}
-		if !slices.ContainsFunc(requests, func(r *request) bool { return !r.answered }) {
+		if p.failure == nil && !slices.ContainsFunc(requests, func(r *request) bool { return !r.answered }) {
 			return nil
 		}
 	}
+}
+
+// landing reports whether a producer that has had a batch refused for its size still waits for other answers.
+func (p *fakeProducer) landing() bool {
+	return errors.Is(p.failure, kafka.ErrTooLarge) &&
+		slices.ContainsFunc(p.client.wires, func(w *wire) bool { return w.from == p && len(w.queue) > 0 })
 }
 
 func (p *fakeProducer) Commit(context.Context) error {

@@ -15,7 +15,8 @@ const transactionTimeout = time.Minute
 // cluster is what the sink asks of Kafka. The simulation of recovery has one in memory.
 type cluster interface {
 	EnsureTopic(context.Context, kafka.TopicSpec) (kafka.Topic, error)
-	UseTopic(ctx context.Context, name string) (kafka.Topic, error)
+	UseTopics(ctx context.Context, names ...string) (map[string]kafka.Topic, error)
+	TopicIDs(ctx context.Context, topics []string) (map[string]string, error)
 	PartitionCounts(ctx context.Context, topics []string) (map[string]int32, error)
 	EndOffsets(context.Context, []kafka.TopicPartition) (map[kafka.TopicPartition]int64, error)
 	Read(ctx context.Context, tp kafka.TopicPartition, from, to int64, isolation kafka.Isolation, visit func(*kafka.Record) error) error

@@ -20,6 +20,8 @@ type end struct {
 	Offset int64 `json:"offset"`
 	// Seen is how far the partition reached when the last sender looked. Beyond it, only that sender should have written.
 	Seen int64 `json:"seen"`
+	// TopicID tells the topic from an earlier one of its name. It is empty if the broker has no ids.
+	TopicID string `json:"topic_id,omitempty"`
 	// Lost says that Kafka has lost records here that it had acknowledged.
 	Lost bool `json:"lost,omitempty"`
 }
@@ -57,6 +59,14 @@ func partitionsOf(stored []end) []kafka.TopicPartition {
 		partitions[i] = e.partition()
 	}
 	return partitions
+}
+
+func topicsOf(partitions []kafka.TopicPartition) []string {
+	names := make([]string, len(partitions))
+	for i, tp := range partitions {
+		names[i] = tp.Topic
+	}
+	return names
 }
 
 // ends follows the acknowledged end of every partition that the connector has ever written.

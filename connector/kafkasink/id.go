@@ -21,10 +21,19 @@ type idWriter struct {
 	// shared is the length of the part before the table, which transaction and micros gave.
 	shared, transaction int
 	micros              int64
+	// stem is the length of the part before the role, or 0 for a change whose records have no id.
+	stem int
 }
 
-func (w *idWriter) write(change *envelope.Change, role envelope.Role) []byte {
+// idMargin is more than what a role and a header's framing add to the stem of an id.
+const idMargin = 48
+
+// turnTo writes what a change's ids share.
+func (w *idWriter) turnTo(change *envelope.Change) {
 	source := change.Source
+	if w.stem = 0; len(source.Transaction) == 0 || change.Op == envelope.OpHeartbeat {
+		return
+	}
 	if source.Micros != w.micros || string(source.Transaction) != string(w.id[:w.transaction]) {
 		w.id = append(append(w.id[:0], source.Transaction...), '|')
 		w.id = append(strconv.AppendInt(w.id, source.Micros, 10), '|')
@@ -37,8 +46,17 @@ func (w *idWriter) write(change *envelope.Change, role envelope.Role) []byte {
 		id = append(append(append(id, change.Table.ID.Database...), '.'), change.Table.ID.Name...)
 	}
 	id = strconv.AppendInt(append(id, '|'), change.Ordinal, 10)
-	w.id = append(append(id, '|'), role...)
-	return w.id
+	w.id = append(id, '|')
+	w.stem = len(w.id)
+}
+
+// headers returns a record's headers with its id. They are valid until the next call.
+func (w *idWriter) headers(record *envelope.Record) []kafka.Header {
+	if w.stem == 0 {
+		return record.Headers
+	}
+	w.id = append(w.id[:w.stem], record.Role...)
+	return append(record.Headers, kafka.Header{Key: idHeader, Value: w.id})
 }
 
 // recordID is nil for a record that has none.
@@ -55,3 +73,6 @@ func transactionOf(id string) string {
 	transaction, _, _ := strings.Cut(id, "|")
 	return transaction
 }
+
+// changeOf is an id without its role.
+func changeOf(id string) string { return id[:strings.LastIndexByte(id, '|')+1] }

@@ -30,8 +30,7 @@ type idempotent struct {
 }
 
 func (d *idempotent) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
-	batches, err := d.prepare(ctx, changes)
-	return prepared{batches, d.write}, err
+	return d.prepare(ctx, changes, d.write)
 }
 
 func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ connector.Pending, err error) {
@@ -39,12 +38,12 @@ func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ conne
 		return nil, d.ending
 	}
 	if len(d.tails) > 0 {
-		if batches, err = d.tails.skip(batches); err != nil {
+		if batches, err = d.tails.skip(batches, d.sink.settings.DeadLetters.Topic); err != nil {
 			return nil, d.distrust(err)
 		}
 	}
 	if err := d.introduce(ctx, d.ends.unknown(batches)); err != nil {
-		return nil, recoverable(err)
+		return nil, d.recoverable(err)
 	}
 	sent := d.producer.send(batches)
 	return func(ctx context.Context) error { return d.acknowledge(sent(ctx)) }, nil
@@ -59,9 +58,13 @@ func (d *idempotent) introduce(ctx context.Context, partitions []kafka.TopicPart
 	if err != nil {
 		return err
 	}
+	ids, err := d.sink.cluster.TopicIDs(ctx, topicsOf(partitions))
+	if err != nil {
+		return err
+	}
 	entries := make([]offsets.Entry, len(partitions))
 	for i, tp := range partitions {
-		first := end{Topic: tp.Topic, Partition: tp.Partition}.at(present[tp])
+		first := end{Topic: tp.Topic, Partition: tp.Partition, TopicID: ids[tp.Topic]}.at(present[tp])
 		d.ends.set(first, true)
 		entries[i] = first.entry()
 	}
@@ -77,7 +80,7 @@ func (d *idempotent) acknowledge(placements []placement, err error) error {
 	if failed, named := errors.AsType[*kafka.PartitionError](err); named && errors.Is(err, kafka.ErrSequence) {
 		d.sink.lessons.lost = failed.TopicPartition
 	}
-	return recoverable(err)
+	return d.recoverable(err)
 }
 
 // Commit puts the checkpoint off while any tail is left: it would move that partition's end past records yet to be matched.

@@ -10,16 +10,25 @@ import (
 	"github.com/binwire/binwire/internal/kafka"
 )
 
-// batchBytes bounds a batch before compression, which is what a consumer has to hold, and a broker that compresses anew.
-const batchBytes = 1 << 20
+const (
+	// A broker spends as much on a batch as on dozens of records, so a unit should give each partition
+	// wantedBytes before compression. All that waits in memory, so it may not come to more than spreadBytes.
+	wantedBytes = 64 << 10
+	spreadBytes = 8 << 20
+	// batchMargin is more than a batch takes beside its records.
+	batchMargin = 128
+)
+
+type writeFunc func(context.Context, []*kafka.Batch) (connector.Pending, error)
 
 // prepared is a unit's records, as finished batches.
 type prepared struct {
-	batches []*kafka.Batch
-	write   func(context.Context, []*kafka.Batch) (connector.Pending, error)
+	batches  []*kafka.Batch
+	findings connector.Findings
+	write    writeFunc
 }
 
-func (p prepared) Size() int {
+func (p *prepared) Size() int {
 	size := 0
 	for _, batch := range p.batches {
 		size += batch.Size()
@@ -27,88 +36,153 @@ func (p prepared) Size() int {
 	return size
 }
 
-func (p prepared) Write(ctx context.Context) (connector.Pending, error) {
+func (p *prepared) Findings() connector.Findings { return p.findings }
+
+func (p *prepared) Write(ctx context.Context) (connector.Pending, error) {
 	return p.write(ctx, p.batches)
 }
 
 // preparer encodes changes and sorts their records into batches. It belongs to one goroutine at a time.
 type preparer struct {
-	topics         *topics
-	maxRecordBytes int
-	encoder        *envelope.Encoder
-	ids            idWriter
-	outputs        map[string]*topicOutput
-	last           *topicOutput
-	open           []*kafka.BatchBuilder
-	sealed         []*kafka.Batch
+	sink    *Sink
+	topics  *topics
+	encoder *envelope.Encoder
+	ids     idWriter
+	outputs map[string]*topicOutput
+	last    *topicOutput
+	// staged has an item for each record of the change in hand.
+	staged []stagedRecord
+
+	result *prepared
+	// open lists the builders that have had records, and bytes is about the size of those before compression.
+	open  []*kafka.BatchBuilder
+	bytes int
+}
+
+// stagedRecord is a record that has been found to fit.
+type stagedRecord struct {
+	size int
+	// alone is the record's own batch, if it is so large that only compression could tell.
+	alone *kafka.Batch
 }
 
 // topicOutput is a preparer's batches for one topic.
 type topicOutput struct {
 	name string
-	kafka.Topic
-	builders []kafka.BatchBuilder
+	topic
+	// fill is the topic's, and a record of up to roomy bytes is certain to fit.
+	fill, roomy int
+	builders    []kafka.BatchBuilder
 }
 
-func (s *session) prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) ([]*kafka.Batch, error) {
+func (s *session) prepare(ctx context.Context, changes iter.Seq[*envelope.Change], write writeFunc) (connector.Batch, error) {
 	p, reused := s.preparers.Get().(*preparer)
 	if !reused {
-		p = &preparer{topics: s.topics, maxRecordBytes: s.sink.settings.MaxRecordBytes, encoder: s.sink.format.NewEncoder(), outputs: map[string]*topicOutput{}}
+		p = &preparer{sink: s.sink, topics: s.topics, encoder: s.sink.format.NewEncoder(), outputs: map[string]*topicOutput{}}
 	}
 	p.encoder.Tick()
-	var change *envelope.Change
-	add := func(record *envelope.Record) error { return p.add(ctx, change, record) }
-	for change = range changes {
-		if err := p.encoder.Encode(change, add); err != nil {
+	result := &prepared{write: write}
+	p.result = result
+	for change := range changes {
+		if err := p.publish(ctx, change); err != nil {
 			return nil, err
 		}
 	}
 	for _, builder := range p.open {
-		if builder.Len() > 0 {
-			p.sealed = append(p.sealed, builder.Seal())
-		}
+		p.seal(builder)
 	}
-	batches := p.sealed
-	p.open, p.sealed = p.open[:0], nil
+	result.findings.Stretch = float64(min(len(p.open)*wantedBytes, spreadBytes)) / float64(max(p.bytes, 1))
+	p.result, p.open, p.bytes = nil, p.open[:0], 0
 	s.preparers.Put(p)
-	return batches, nil
+	return result, nil
 }
 
-func (p *preparer) add(ctx context.Context, change *envelope.Change, record *envelope.Record) error {
-	if p.last == nil || p.last.name != record.Topic {
-		if err := p.turnTo(ctx, record.Topic); err != nil {
-			return err
-		}
+// publish adds all of a change's records, or none.
+func (p *preparer) publish(ctx context.Context, change *envelope.Change) error {
+	p.ids.turnTo(change)
+	records, err := p.encoder.Records(change)
+	if err != nil {
+		return p.omit(ctx, change, unconvertible, err)
 	}
-	headers := record.Headers
-	if len(change.Source.Transaction) > 0 && change.Op != envelope.OpHeartbeat {
-		headers = append(headers, kafka.Header{Key: idHeader, Value: p.ids.write(change, record.Role)})
-	}
-	size := kafka.RecordSize(record.Key, record.Value, headers)
-	if size > p.maxRecordBytes {
-		return fmt.Errorf("%s makes a record of %d bytes, and the limit is %d; raise producer.override.max.request.size, and the topic's max.message.bytes to match, or leave the large column out with column.exclude.list",
-			change.Describe(), size, p.maxRecordBytes)
-	}
-	builder, limit := &p.last.builders[p.last.partitionOf(record)], min(batchBytes, p.last.MaxBatchBytes)
-	if builder.Len() == 0 {
-		p.open = append(p.open, builder)
-	} else if builder.Size()+size > limit {
-		p.sealed = append(p.sealed, builder.Seal())
-	}
-	builder.Append(record.Key, record.Value, headers)
-	if builder.Size() <= limit {
+	if len(records) == 0 {
 		return nil
 	}
-	// The record is alone in its batch, and only compression can make it fit. If we may not read the limit, the broker decides.
-	alone := builder.Seal()
-	if p.sealed = append(p.sealed, alone); alone.Size() > p.last.MaxBatchBytes && !p.last.Assumed {
-		return fmt.Errorf("%s takes %d bytes when compressed, and topic %s allows %d; raise the topic's max.message.bytes, or leave the large column out with column.exclude.list",
-			change.Describe(), alone.Size(), record.Topic, p.last.MaxBatchBytes)
+	if err := p.turnTo(ctx, records[0].Topic); err != nil {
+		return err
+	}
+	if err := p.add(records); err != nil {
+		return p.omit(ctx, change, tooLarge, fmt.Errorf("%s %w, or leave the large column out with column.exclude.list", p.sink.format.Describe(change), err))
 	}
 	return nil
 }
 
+// add adds records to the topic in hand, unless one is too large. Its error is the rest of a sentence about their change.
+func (p *preparer) add(records []envelope.Record) (err error) {
+	p.staged = p.staged[:0]
+	for i := range records {
+		r := &records[i]
+		staged := stagedRecord{size: kafka.RecordSize(r.Key, r.Value, r.Headers) + p.ids.stem + idMargin}
+		if staged.size > p.last.roomy {
+			if staged.alone, err = p.sealAlone(r); err != nil {
+				return err
+			}
+		}
+		p.staged = append(p.staged, staged)
+	}
+	for i := range records {
+		p.place(&records[i], p.staged[i])
+	}
+	clear(p.staged)
+	return nil
+}
+
+func (p *preparer) sealAlone(record *envelope.Record) (*kafka.Batch, error) {
+	out, headers := p.last, p.ids.headers(record)
+	if size, limit := kafka.RecordSize(record.Key, record.Value, headers), p.sink.settings.MaxRecordBytes; size > limit {
+		return nil, fmt.Errorf("makes a record of %d bytes, and the limit is %d; raise producer.override.max.request.size, and the topic's max.message.bytes to match", size, limit)
+	}
+	var builder kafka.BatchBuilder
+	builder.Reset(kafka.TopicPartition{Topic: out.name, Partition: out.partitionOf(record)})
+	builder.Append(record.Key, record.Value, headers)
+	alone := builder.Seal()
+	if alone.Size() <= out.limit() {
+		return alone, nil
+	}
+	defer alone.Release()
+	p.topics.outgrow(out.name)
+	if out.refused > 0 {
+		return nil, fmt.Errorf("takes %d bytes when compressed, and the broker has refused %d for topic %s; raise the topic's max.message.bytes, and its segment.bytes if that is smaller",
+			alone.Size(), out.refused, out.name)
+	}
+	return nil, fmt.Errorf("takes %d bytes when compressed, and topic %s allows %d; raise the topic's max.message.bytes", alone.Size(), out.name, out.MaxBatchBytes)
+}
+
+func (p *preparer) place(record *envelope.Record, staged stagedRecord) {
+	builder := &p.last.builders[p.last.partitionOf(record)]
+	p.bytes += staged.size
+	switch {
+	case staged.alone != nil:
+		p.seal(builder)
+		p.result.batches = append(p.result.batches, staged.alone)
+		return
+	case builder.Len() == 0:
+		p.open = append(p.open, builder)
+	case builder.Size()+staged.size > p.last.fill:
+		p.seal(builder)
+	}
+	builder.Append(record.Key, record.Value, p.ids.headers(record))
+}
+
+func (p *preparer) seal(builder *kafka.BatchBuilder) {
+	if builder.Len() > 0 {
+		p.result.batches = append(p.result.batches, builder.Seal())
+	}
+}
+
 func (p *preparer) turnTo(ctx context.Context, name string) error {
+	if p.last != nil && p.last.name == name {
+		return nil
+	}
 	if p.last = p.outputs[name]; p.last != nil {
 		return nil
 	}
@@ -116,7 +190,10 @@ func (p *preparer) turnTo(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	p.last = &topicOutput{name, topic, make([]kafka.BatchBuilder, topic.Partitions)}
+	p.last = &topicOutput{
+		name: name, topic: topic, builders: make([]kafka.BatchBuilder, topic.Partitions),
+		fill: topic.fill(), roomy: min(topic.fill()-batchMargin, p.sink.settings.MaxRecordBytes),
+	}
 	for i := range p.last.builders {
 		p.last.builders[i].Reset(kafka.TopicPartition{Topic: name, Partition: int32(i)})
 	}

@@ -1,8 +1,10 @@
 package kafkasink
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/binwire/binwire/connector"
@@ -65,6 +67,10 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 	if err != nil {
 		return err
 	}
+	ids, err := d.sink.cluster.TopicIDs(ctx, topicsOf(partitionsOf(stored)))
+	if err != nil {
+		return err
+	}
 	if state.Move == nil && state.Checkpoint != nil && !d.sink.lessons.doubted {
 		d.tails, err = d.readTails(ctx, mine, stored, present)
 		if cause, doubted := errors.AsType[*doubt](err); doubted {
@@ -74,7 +80,7 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 		}
 	}
 	for _, before := range stored {
-		now := d.recoverEnd(before, present[before.partition()], state.Move != nil && state.Move.To == nil)
+		now := d.recoverEnd(before, present[before.partition()], ids[before.Topic], state.Move != nil && state.Move.To == nil)
 		if now != before {
 			entries = append(entries, now.entry())
 		}
@@ -83,8 +89,33 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 		}
 	}
 	state.Lost = slices.Compact(state.Lost)
+	refused, err := d.recoverRefusals()
+	if err != nil {
+		return err
+	}
 	// The sender comes last: it vouches for the ends before it.
-	return d.log.write(ctx, d.producer, append(entries, offsets.NewEntry(senderKey, mine.Producer))...)
+	return d.log.write(ctx, d.producer, slices.Concat(entries, refused, []offsets.Entry{offsets.NewEntry(senderKey, mine.Producer)})...)
+}
+
+// recoverRefusals stores what decides which rows become dead letters, and takes over the last owner's while there are
+// tails, so that the replay decides alike. Otherwise a new sink starts afresh, since a limit may have been raised.
+func (d *idempotent) recoverRefusals() ([]offsets.Entry, error) {
+	if d.sink.settings.DeadLetters.Topic == "" {
+		return nil, nil
+	}
+	stored := refusals{}
+	if _, err := d.log.get(refusalsKey, &stored); err != nil {
+		return nil, err
+	}
+	for topic, refused := range stored {
+		if _, known := d.sink.refusals[topic]; !known && len(d.tails) > 0 {
+			d.sink.refusals[topic] = refused
+		}
+	}
+	if maps.Equal(stored, d.sink.refusals) {
+		return nil, nil
+	}
+	return []offsets.Entry{offsets.NewEntry(refusalsKey, d.sink.refusals)}, nil
 }
 
 // forgetDenied lets go of the topics on which the connector no longer has any ACL, as may follow when a table is
@@ -110,9 +141,11 @@ func (d *idempotent) forgetDenied(ctx context.Context, stored []end) (kept []end
 }
 
 // recoverEnd gives what is to be stored of one partition now. With the next checkpoint, its tail will have been used up.
-func (d *idempotent) recoverEnd(before end, present int64, reset bool) end {
+func (d *idempotent) recoverEnd(before end, present int64, topicID string, reset bool) end {
 	tp, now := before.partition(), before.at(present)
-	now.Lost = !reset && (before.Lost || present < before.Offset || tp == d.sink.lessons.lost)
+	now.TopicID = cmp.Or(topicID, before.TopicID)
+	recreated := before.TopicID != "" && now.TopicID != before.TopicID && before.Offset > 0
+	now.Lost = !reset && (before.Lost || recreated || present < before.Offset || tp == d.sink.lessons.lost)
 	hasTail := len(d.tails[tp]) > 0
 	if d.ends.set(now, !hasTail); hasTail {
 		now.Offset = before.Offset

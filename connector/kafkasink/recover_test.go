@@ -2,7 +2,6 @@ package kafkasink
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -106,22 +105,23 @@ type fixedTopics struct {
 	topic kafka.Topic
 }
 
-func (c fixedTopics) UseTopic(context.Context, string) (kafka.Topic, error) { return c.topic, nil }
+func (c fixedTopics) UseTopics(_ context.Context, names ...string) (map[string]kafka.Topic, error) {
+	return map[string]kafka.Topic{names[0]: c.topic}, nil
+}
 
 func TestOnlyALimitThatWasReadRefusesARecord(t *testing.T) {
 	table := newTable("blobs", "k")
-	table.Columns[1] = schemas.Column{Name: "data", Type: schemas.Blob}
-	noise := make([]byte, 5000)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	table.Columns = slices.Delete(table.Columns, 1, 2)
+	noise := noise(5000)
 	change := &envelope.Change{
 		Op: envelope.OpCreate, Table: table, Source: &envelope.Source{},
 		After: []schemas.Value{{Kind: schemas.KindInt}, {Kind: schemas.KindBytes, Bytes: noise}},
 	}
 	for _, assumed := range []bool{false, true} {
 		sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: 1, MaxBatchBytes: 1000, Assumed: assumed}}, Options{Connector: newWorld(t, 1).settings})
-		batches, err := (&session{sink: sink, topics: newTopics(sink)}).prepare(t.Context(), slices.Values([]*envelope.Change{change}))
-		if assumed && len(batches) != 1 || !assumed && (err == nil || !strings.Contains(err.Error(), "max.message.bytes")) {
-			t.Errorf("assumed %v: %d batches and error %v", assumed, len(batches), err)
+		batch, err := (&session{sink: sink, topics: newTopics(sink)}).prepare(t.Context(), slices.Values([]*envelope.Change{change}), nil)
+		if assumed && (err != nil || batch.Size() < len(noise)) || !assumed && (err == nil || !strings.Contains(err.Error(), "max.message.bytes")) {
+			t.Errorf("assumed %v: error %v", assumed, err)
 		}
 	}
 }

@@ -2,10 +2,14 @@ package kafkasink
 
 import (
 	"context"
+	"fmt"
+	"iter"
 	"sync"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 )
 
 // session is what a delivery is in either mode.
@@ -31,7 +35,20 @@ func (s *session) checkpointBatches(update offsets.Update, before []offsets.Entr
 
 func (s *session) sendAndWait(ctx context.Context, batches []*kafka.Batch) error {
 	_, err := s.producer.send(batches)(ctx)
+	return s.recoverable(err)
+}
+
+// recoverable is for the producer's failures. After one for a batch's size, the next delivery knows better.
+func (s *session) recoverable(err error) error {
+	if s.topics.learn(err) {
+		return fmt.Errorf("%w: %w", err, connector.ErrReopen)
+	}
 	return recoverable(err)
+}
+
+// Expect implements connector.Delivery.
+func (s *session) Expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
+	s.topics.expect(ctx, tables)
 }
 
 // Close implements connector.Delivery.

@@ -42,6 +42,8 @@ type Sink struct {
 
 	// lessons is what the last delivery found out. A crash may lose it: the next owner then finds out again.
 	lessons lessons
+	// refusals is lent to each delivery in turn.
+	refusals refusals
 }
 
 // New makes a sink. It does no I/O.
@@ -50,7 +52,7 @@ func New(options Options) *Sink { return newSink(realCluster{options.Client}, op
 func newSink(c cluster, options Options) *Sink {
 	settings := options.Connector
 	return &Sink{
-		cluster: c, settings: settings, worker: options.Worker, confirm: options.Confirm, log: options.Log,
+		cluster: c, settings: settings, worker: options.Worker, confirm: options.Confirm, log: options.Log, refusals: refusals{},
 		format: envelope.NewFormat(settings.Format, settings.Filter.Column, options.Log),
 	}
 }
@@ -135,5 +137,9 @@ func (s *Sink) load(ctx context.Context, log *stateLog, p producer) (*session, *
 	if err != nil {
 		return nil, nil, err
 	}
-	return &session{sink: s, log: log, producer: p, mirror: mirror, topics: newTopics(s), withFirstCheckpoint: adoption}, state, nil
+	topics := newTopics(s)
+	if err := topics.openDeadLetters(ctx); err != nil {
+		return nil, nil, err
+	}
+	return &session{sink: s, log: log, producer: p, mirror: mirror, topics: topics, withFirstCheckpoint: adoption}, state, nil
 }

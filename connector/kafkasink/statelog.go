@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/offsets"
 )
 
 // The sink's own keys in the state topic, beside the checkpoint and the definitions.
 const (
-	ownerKey   = "owner"
-	senderKey  = "sender"
-	adoptedKey = "adopted"
-	endPrefix  = "end/"
+	ownerKey    = "owner"
+	senderKey   = "sender"
+	adoptedKey  = "adopted"
+	refusalsKey = "refusals"
+	endPrefix   = "end/"
 )
 
 // stateBatchBytes is well below a state segment, which has to hold a whole batch.
@@ -31,7 +33,7 @@ func StateTopic(group, connector, topicPrefix string) string {
 		return name[:min(len(name), 64)]
 	}
 	hash := sha256.Sum256([]byte(group + "\x00" + connector + "\x00" + topicPrefix))
-	return fmt.Sprintf("__binwire-state-%s-%s-%s-%x", part(group), part(connector), part(topicPrefix), hash[:4])
+	return fmt.Sprintf("%s%s-%s-%s-%x", config.StateTopicPrefix, part(group), part(connector), part(topicPrefix), hash[:4])
 }
 
 // stateLog is the state topic, as far as it has been read.

@@ -71,7 +71,13 @@ func (t tails) transactions() []string {
 }
 
 // skip leaves out each record that is the next in its partition's tail.
-func (t tails) skip(batches []*kafka.Batch) ([]*kafka.Batch, error) {
+//
+// A replay knows of limits that a broker has since made known. So it can make dead letters
+// that are not in the tail, ahead of those that are, and those are matched in any order.
+func (t tails) skip(batches []*kafka.Batch, deadLetterTopic string) ([]*kafka.Batch, error) {
+	if err := t.dropHalves(batches, deadLetterTopic); err != nil {
+		return nil, err
+	}
 	var unsent []*kafka.Batch
 	for _, batch := range batches {
 		tp := batch.TopicPartition
@@ -84,10 +90,12 @@ func (t tails) skip(batches []*kafka.Batch) ([]*kafka.Batch, error) {
 		rest.Reset(tp)
 		err := batch.Records(func(record *kafka.Record) error {
 			switch id := recordID(record); {
-			case len(tail) == 0:
-				rest.Append(record.Key, record.Value, record.Headers)
-			case string(id) == tail[0]:
+			case len(tail) > 0 && string(id) == tail[0]:
 				tail = tail[1:]
+			case tp.Topic == deadLetterTopic && slices.Contains(tail, string(id)):
+				tail = slices.DeleteFunc(tail, func(sent string) bool { return sent == string(id) })
+			case tp.Topic == deadLetterTopic || len(tail) == 0:
+				rest.Append(record.Key, record.Value, record.Headers)
 			default:
 				return doubtf("%s holds record %s where the replay has %s", tp, tail[0], id)
 			}
@@ -105,6 +113,33 @@ func (t tails) skip(batches []*kafka.Batch) ([]*kafka.Batch, error) {
 		}
 	}
 	return unsent, nil
+}
+
+// dropHalves takes out of the tails the records of changes that are now dead letters: a broker
+// can have accepted one half of a change of key before it refused the other.
+func (t tails) dropHalves(batches []*kafka.Batch, deadLetterTopic string) error {
+	dead := map[string]bool{}
+	for _, batch := range batches {
+		if batch.Topic != deadLetterTopic {
+			continue
+		}
+		err := batch.Records(func(record *kafka.Record) error {
+			dead[changeOf(string(recordID(record)))] = true
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for tp, tail := range t {
+		if len(dead) == 0 || tp.Topic == deadLetterTopic {
+			continue
+		}
+		if t[tp] = slices.DeleteFunc(tail, func(id string) bool { return dead[changeOf(id)] }); len(t[tp]) == 0 {
+			delete(t, tp)
+		}
+	}
+	return nil
 }
 
 // checkAhead doubts a tail whose next record the replay has passed without making.

@@ -2,52 +2,170 @@ package kafkasink
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/schemas"
 )
 
-// recountInterval separates the looks for partitions that have been added.
-const recountInterval = 30 * time.Second
+const (
+	// recountInterval separates the looks for partitions that have been added, and for limits that have been raised.
+	recountInterval = 30 * time.Second
+	// batchBytes bounds a batch before compression, which is what a consumer has to hold, and a broker that compresses anew.
+	batchBytes = 1 << 20
+	// clockMargin is more than what the time in a record can change of its compressed size, from one replay to the next.
+	clockMargin = 64
+)
 
-// topics remembers the topics that a session writes. Their partition counts
+// refusals holds, by topic, the smallest batch that a broker has refused although the topic's settings seemed to allow it.
+type refusals map[string]refusal
+
+type refusal struct {
+	Bytes int `json:"bytes"`
+	// Stated is what max.message.bytes was read or taken to be. Once that changes, the refusal says nothing.
+	Stated int `json:"stated"`
+}
+
+// topic is what a session goes by when it writes one.
+type topic struct {
+	kafka.Topic
+	// refused is the size of a batch that the broker is known to refuse, or 0.
+	refused int
+}
+
+// fill is how large a batch of several records may get before compression. It halves with each refusal, so few are needed.
+func (t topic) fill() int {
+	if t.refused > 0 {
+		return min(batchBytes, t.MaxBatchBytes, t.refused/2)
+	}
+	return min(batchBytes, t.MaxBatchBytes)
+}
+
+// limit is the largest batch that is worth sending. If we may not read the topic's settings, the broker decides.
+func (t topic) limit() int {
+	limit := t.MaxBatchBytes
+	if t.Assumed {
+		limit = math.MaxInt
+	}
+	if t.refused > 0 {
+		limit = min(limit, t.refused-clockMargin)
+	}
+	return limit
+}
+
+// topics remembers the topics that a session writes. Their partition counts and limits
 // hold for the whole session, so that units which are prepared side by side,
 // and a replay from the last checkpoint, all place a key alike.
 type topics struct {
-	cluster cluster
-
-	mu      sync.Mutex
-	known   map[string]kafka.Topic
+	sink *Sink
+	// counted belongs to the goroutine that writes.
 	counted time.Time
+
+	// mu also guards the sink's refusals.
+	mu       sync.Mutex
+	known    map[string]kafka.Topic
+	expected map[schemas.TableID]struct{}
+	// outgrown holds the topics that a record has been too large for.
+	outgrown map[string]struct{}
 }
 
 func newTopics(s *Sink) *topics {
-	return &topics{cluster: s.cluster, known: map[string]kafka.Topic{}, counted: time.Now()}
+	return &topics{
+		sink: s, counted: time.Now(),
+		known: map[string]kafka.Topic{}, expected: map[schemas.TableID]struct{}{}, outgrown: map[string]struct{}{},
+	}
 }
 
-func (t *topics) use(ctx context.Context, name string) (kafka.Topic, error) {
-	t.mu.Lock()
-	topic, known := t.known[name]
-	t.mu.Unlock()
-	if known {
-		return topic, nil
+// openDeadLetters comes first, so that a topic which cannot be made is found out before a row depends on it.
+func (t *topics) openDeadLetters(ctx context.Context) error {
+	letters := t.sink.settings.DeadLetters
+	if letters.Topic == "" {
+		return nil
 	}
-	topic, err := t.cluster.UseTopic(ctx, name)
+	opened, err := t.sink.cluster.EnsureTopic(ctx, kafka.TopicSpec{Name: letters.Topic, Partitions: 1, ReplicationFactor: letters.ReplicationFactor})
 	if err != nil {
-		return topic, recoverable(err)
+		return fmt.Errorf("create the dead-letter topic: %w", err)
+	}
+	t.known[letters.Topic] = opened
+	return nil
+}
+
+// expect opens the topics of new tables in one go. A failure is left for use to meet again, at the change that it concerns.
+func (t *topics) expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
+	var names []string
+	t.mu.Lock()
+	for id := range tables {
+		if _, expected := t.expected[id]; !expected {
+			t.expected[id], names = struct{}{}, append(names, t.sink.Route(id))
+		}
+	}
+	t.mu.Unlock()
+	if len(names) > 1 && t.sink.settings.Filter.Err() == nil {
+		_ = t.open(ctx, names...)
+	}
+}
+
+func (t *topics) use(ctx context.Context, name string) (topic, error) {
+	if found, known := t.find(name); known {
+		return found, nil
+	}
+	err := t.open(ctx, name)
+	found, _ := t.find(name)
+	return found, recoverable(err)
+}
+
+func (t *topics) find(name string) (_ topic, known bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	opened, known := t.known[name]
+	found := topic{Topic: opened}
+	if refused := t.sink.refusals[name]; refused.Stated == found.MaxBatchBytes {
+		found.refused = refused.Bytes
+	}
+	return found, known
+}
+
+func (t *topics) open(ctx context.Context, names ...string) error {
+	opened, err := t.sink.cluster.UseTopics(ctx, names...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for name, found := range opened {
+		if _, known := t.known[name]; !known {
+			t.known[name] = found
+		}
+	}
+	return err
+}
+
+// learn reports whether err is the refusal, for its size, of a batch of changes. That ends the session.
+func (t *topics) learn(err error) bool {
+	failed, named := errors.AsType[*kafka.PartitionError](err)
+	size, sized := errors.AsType[*kafka.SizeError](err)
+	if !named || !sized {
+		return false
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if first, known := t.known[name]; known {
-		return first, nil
+	found, known := t.known[failed.Topic]
+	if known {
+		t.sink.refusals[failed.Topic] = refusal{Bytes: size.Bytes, Stated: found.MaxBatchBytes}
 	}
-	t.known[name] = topic
-	return topic, nil
+	return known
+}
+
+// outgrow notes that a record was too large for a topic, whose limit someone may now raise.
+func (t *topics) outgrow(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.outgrown[name] = struct{}{}
 }
 
 // outdated returns, now and then, a reason to end the session at the checkpoint that is being taken.
@@ -57,16 +175,25 @@ func (t *topics) outdated(ctx context.Context) error {
 	}
 	t.counted = time.Now()
 	t.mu.Lock()
-	known := maps.Clone(t.known)
+	known, outgrown := maps.Clone(t.known), slices.Collect(maps.Keys(t.outgrown))
 	t.mu.Unlock()
 	if len(known) == 0 {
 		return nil
 	}
-	counts, err := t.cluster.PartitionCounts(ctx, slices.Collect(maps.Keys(known)))
+	counts, err := t.sink.cluster.PartitionCounts(ctx, slices.Collect(maps.Keys(known)))
 	for name, count := range counts {
 		if count != known[name].Partitions {
 			return fmt.Errorf("topic %s now has %d partitions, and had %d: %w", name, count, known[name].Partitions, connector.ErrReopen)
 		}
 	}
-	return err
+	if err != nil || len(outgrown) == 0 {
+		return err
+	}
+	present, err := t.sink.cluster.UseTopics(ctx, outgrown...)
+	for name, found := range present {
+		if found.MaxBatchBytes != known[name].MaxBatchBytes {
+			return fmt.Errorf("topic %s now allows %d bytes, and allowed %d: %w", name, found.MaxBatchBytes, known[name].MaxBatchBytes, connector.ErrReopen)
+		}
+	}
+	return recoverable(err)
 }

@@ -54,15 +54,14 @@ func (s *Sink) openTransactional(ctx context.Context, log *stateLog, p producer)
 }
 
 func (t *transactional) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
-	batches, err := t.prepare(ctx, changes)
-	return prepared{batches, t.write}, err
+	return t.prepare(ctx, changes, t.write)
 }
 
 func (t *transactional) write(_ context.Context, batches []*kafka.Batch) (connector.Pending, error) {
 	sent := t.producer.send(batches)
 	return func(ctx context.Context) error {
 		_, err := sent(ctx)
-		return recoverable(err)
+		return t.recoverable(err)
 	}, nil
 }
 
@@ -73,7 +72,7 @@ func (t *transactional) Commit(ctx context.Context, update offsets.Update) (conn
 		return nil, err
 	}
 	if err := t.producer.Commit(ctx); err != nil {
-		return nil, recoverable(err)
+		return nil, t.recoverable(err)
 	}
 	t.lastCommit.Store(int64(time.Since(start)))
 	return nil, t.topics.outdated(ctx)

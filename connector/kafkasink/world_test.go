@@ -22,6 +22,8 @@ import (
 const (
 	binlogFile   = "bin.000001"
 	offsetsTopic = "offsets"
+	// tooMuchPad makes a row too large for the limits that scenarios set.
+	tooMuchPad = 6000
 )
 
 var tables = []*schemas.Table{newTable("a", "k"), newTable("b", "k"), newTable("keyless")}
@@ -29,7 +31,7 @@ var tables = []*schemas.Table{newTable("a", "k"), newTable("b", "k"), newTable("
 func newTable(name string, key ...string) *schemas.Table {
 	return &schemas.Table{
 		ID: schemas.TableID{Database: "db", Name: name}, Key: key,
-		Columns: []schemas.Column{{Name: "k", Type: schemas.Int}, {Name: "serial", Type: schemas.Int}},
+		Columns: []schemas.Column{{Name: "k", Type: schemas.Int}, {Name: "serial", Type: schemas.Int}, {Name: "pad", Type: schemas.Blob}},
 	}
 }
 
@@ -38,6 +40,7 @@ type row struct {
 	table            *schemas.Table
 	key, transaction int
 	ordinal          int64
+	pad              []byte
 }
 
 // world is a binlog, a broker and the processes that compete to deliver the one to the other.
@@ -86,7 +89,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		ordinals := map[*schemas.Table]int64{}
 		for range 1 + w.random.IntN(5) {
 			table := tables[w.random.IntN(len(tables))]
-			w.binlog = append(w.binlog, row{table, w.random.IntN(3), transaction, ordinals[table]})
+			w.binlog = append(w.binlog, row{table, w.random.IntN(3), transaction, ordinals[table], nil})
 			ordinals[table]++
 		}
 	}
@@ -212,14 +215,21 @@ func (w *world) resumeAt(state *offsets.State) int {
 
 func (w *world) changes(p *process, from, to int) iter.Seq[*envelope.Change] {
 	return func(yield func(*envelope.Change) bool) {
+		if w.settings.Format.Transactions && !yield(&envelope.Change{Op: envelope.OpHeartbeat, Source: &envelope.Source{}}) {
+			return
+		}
 		for serial := from; serial < to; serial++ {
 			r := w.binlog[serial]
 			change := &envelope.Change{
 				Op: envelope.OpCreate, Table: r.table, Ordinal: r.ordinal,
-				After:  []schemas.Value{{Kind: schemas.KindInt, Bits: uint64(r.key)}, {Kind: schemas.KindInt, Bits: uint64(serial)}},
+				After:  []schemas.Value{{Kind: schemas.KindInt, Bits: uint64(r.key)}, {Kind: schemas.KindInt, Bits: uint64(serial)}, {Kind: schemas.KindBytes, Bytes: r.pad}},
 				Source: &envelope.Source{Transaction: offsets.AppendFileTransaction(nil, binlogFile, uint64(r.transaction))},
 			}
-			if !p.omits(serial) && !yield(change) {
+			boundary := func(op envelope.Op, neighbour int) bool {
+				inside := neighbour >= 0 && neighbour < len(w.binlog) && w.binlog[neighbour].transaction == r.transaction
+				return !w.settings.Format.Transactions || inside || yield(&envelope.Change{Op: op, Source: change.Source})
+			}
+			if !boundary(envelope.OpBegin, serial-1) || !p.omits(serial) && !yield(change) || !boundary(envelope.OpEnd, serial+1) {
 				return
 			}
 		}
@@ -321,8 +331,9 @@ func (w *world) published() map[string][]int {
 func (w *world) committed() map[string][]int {
 	serials := map[string][]int{}
 	for serial, r := range w.binlog {
-		key := fmt.Sprint(r.table.ID, r.key)
-		serials[key] = append(serials[key], serial)
+		if key := fmt.Sprint(r.table.ID, r.key); len(r.pad) < tooMuchPad {
+			serials[key] = append(serials[key], serial)
+		}
 	}
 	return serials
 }

@@ -17,14 +17,54 @@ type Delivery struct {
 	MaxRetryWait time.Duration
 	// MaxRecordBytes is the producer's max.request.size.
 	MaxRecordBytes int
+	// Unprocessable is event.processing.failure.handling.mode: what a row that cannot be converted does, without dead letters.
+	Unprocessable FailureMode
+	DeadLetters   DeadLetters
+	// LogFailures is errors.log.enable, and LogRows errors.log.include.messages.
+	LogFailures, LogRows bool
+}
+
+// DeadLetters says where the changes go that cannot be published.
+type DeadLetters struct {
+	// Topic is empty unless errors.tolerance is all.
+	Topic string
+	// ReplicationFactor is read like a StorageTopic's.
+	ReplicationFactor int
+	// ContextHeaders asks for Connect's __connect.errors headers.
+	ContextHeaders bool
+}
+
+const deadLetterKey = "errors.deadletterqueue.topic.name"
+
+func intolerant(given map[string]string) bool {
+	return !strings.EqualFold(strings.TrimSpace(given["errors.tolerance"]), "all")
+}
+
+func noDeadLetters(given map[string]string) bool {
+	return intolerant(given) || !isSet(given, deadLetterKey)
 }
 
 var deliveryRows = table[connectorDraft]{
 	honour("event.converting.failure.handling.mode", "fail", "what a value such as February 31 does; Debezium's default is warn",
-		choice(func(c *connectorDraft) *FailureMode { return &c.Format.Types.Unconvertible }, FailureStops, FailureWarns, FailureSkips)),
+		failureMode(func(c *connectorDraft) *FailureMode { return &c.Format.Types.Unconvertible })),
 	honour("statement.events.handling.mode", "fail", "what statement-format DML on a captured table does; warn drops it, as Debezium does",
 		toggle(func(c *connectorDraft) *bool { return &c.WarnOnStatements }, "warn", "fail")),
-	honour("errors.max.retries", "-1", "how often a lost connection is retried; -1 has no limit",
+	honour("event.processing.failure.handling.mode", "fail", "warn and skip pass over a row that cannot be converted, and mark its table as diverged; a dead-letter topic comes first",
+		failureMode(func(c *connectorDraft) *FailureMode { return &c.Unprocessable })),
+	honour("errors.tolerance", "none", "all sends a row that cannot be converted, or is too large, to the dead-letter topic; with no such topic, the row still stops the connector",
+		check[connectorDraft](oneOf("none", "all"), "none", "all")),
+	honour(deadLetterKey, "", "the dead-letter topic",
+		into(func(c *connectorDraft) *string { return &c.DeadLetters.Topic }, topicName)).mootIf(intolerant),
+	honour("errors.deadletterqueue.topic.replication.factor", "", "its replicas, if it has to be created; unset, 3 or the number of brokers if that is fewer",
+		into(func(c *connectorDraft) *int { return &c.DeadLetters.ReplicationFactor }, brokerCount)).mootIf(noDeadLetters),
+	honour("errors.deadletterqueue.context.headers.enable", "false", "whether a dead letter has Connect's __connect.errors headers beside binwire's own",
+		boolean(func(c *connectorDraft) *bool { return &c.DeadLetters.ContextHeaders })).mootIf(noDeadLetters),
+	honour("errors.log.enable", "false", "whether every row that is passed over is logged, and not only each table's first",
+		boolean(func(c *connectorDraft) *bool { return &c.LogFailures })),
+	honour("errors.log.include.messages", "false", "whether those log lines hold the row, less its masked and excluded columns",
+		boolean(func(c *connectorDraft) *bool { return &c.LogRows })),
+	ignore[connectorDraft]("a row that cannot be converted fails the same way each time, and Kafka's passing failures are always retried", "errors.retry.*"),
+	honour("errors.max.retries", "-1", "how often a failure that recurs at one place is retried; -1 has no limit",
 		into(func(c *connectorDraft) *int { return &c.MaxRetries }, between(-1, math.MaxInt32))),
 	honour("retriable.restart.connector.wait.ms", "10000", "the longest pause between two attempts",
 		into(func(c *connectorDraft) *time.Duration { return &c.MaxRetryWait }, milliseconds(1))),

@@ -24,7 +24,10 @@ type Format struct {
 	TransactionSuffix string
 	// HeartbeatPrefix and HeartbeatName are topic.heartbeat.prefix and topic.heartbeat.name.
 	HeartbeatPrefix, HeartbeatName string
-	Types                          Types
+	Naming                         Naming
+	// reserved gives the use of each topic that is not a table's.
+	reserved map[string]string
+	Types    Types
 }
 
 // TransactionTopic names the topic of transactions' BEGIN and END records.
@@ -54,7 +57,7 @@ var formatRows = table[connectorDraft]{
 		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatPrefix }, topicName)),
 	honour("topic.heartbeat.name", "", "the heartbeat topic's whole name",
 		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatName }, topicName)),
-	honour("include.query", "false", "whether source.query holds the statement, with any masked or excluded value in it; the server has to log statements",
+	honour("include.query", "false", "whether source.query holds the statement, which the server has to log; it stays null for a table with a masked or truncated column",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Query })),
 	honour("skip.messages.without.change", "false", "whether an update that changes nothing in its event is left out",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.SkipUnchanged })),

@@ -47,3 +47,32 @@ func (c *cursor) varint() int64 {
 	c.rest = c.rest[size:]
 	return n
 }
+
+// count reads an unsigned varint that counts something of at least a byte each, or is one more than that.
+func (c *cursor) count() int64 {
+	n, size := binary.Uvarint(c.rest)
+	if size <= 0 || n > uint64(len(c.rest)) {
+		c.rest, c.broken = nil, true
+		return 0
+	}
+	c.rest = c.rest[size:]
+	return int64(n)
+}
+
+// compact takes a flexible version's string, or its array of items of one size.
+func (c *cursor) compact(itemSize int64) []byte { return c.take(max(c.count()-1, 0) * itemSize) }
+
+// eachStruct reads a flexible version's array of structs.
+func (c *cursor) eachStruct(readFields func()) {
+	for n := c.count() - 1; n > 0 && !c.broken; n-- {
+		readFields()
+		c.skipTags()
+	}
+}
+
+func (c *cursor) skipTags() {
+	for n := c.count(); n > 0 && !c.broken; n-- {
+		c.varint() // the tag, whose sign is of no interest
+		c.take(c.count())
+	}
+}

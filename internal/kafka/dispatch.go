@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -91,7 +92,12 @@ func (p *Producer) serve(leader string) {
 // nothing is in flight on it, or with an error if the connection is of no use from the start.
 func (p *Producer) pump(link *conn) error {
 	defer link.close()
-	defer context.AfterFunc(p.life, link.close)()
+	defer context.AfterFunc(p.life, func() {
+		// The caller starts again at once after this failure, so nothing may arrive late.
+		if !errors.Is(context.Cause(p.life), ErrTooLarge) {
+			link.close()
+		}
+	})()
 	encoder, err := newProduceEncoder(link, p.transactionalID)
 	if err != nil {
 		return err
@@ -161,6 +167,9 @@ func (p *Producer) land(f *flight) {
 	defer p.mu.Unlock()
 	for i, l := range f.lanes {
 		stored, failure := l.settle(outcomes[i].baseOffset, outcomes[i].err, now)
+		if errors.Is(failure, ErrTooLarge) {
+			failure = &SizeError{f.batches[i].Size(), failure}
+		}
 		if failure != nil {
 			p.setBackLocked(l, failure, f.started)
 		}

@@ -23,6 +23,8 @@ var (
 	ErrUnanswered = errors.New("the commit was not answered")
 	// ErrNoTopic means that a topic, or a partition of it, does not exist.
 	ErrNoTopic = errors.New("no such topic or partition")
+	// ErrTooLarge means that a partition refused a batch for its size. A SizeError tells which.
+	ErrTooLarge = errors.New("the batch is too large")
 	// ErrClosed means that the client, producer or group has been shut down.
 	ErrClosed = errors.New("already closed")
 )
@@ -39,6 +41,17 @@ func (e *PartitionError) Error() string { return fmt.Sprintf("%s: %v", e.TopicPa
 
 // Unwrap returns the cause.
 func (e *PartitionError) Unwrap() error { return e.Err }
+
+// SizeError is the refusal of a batch for its size. The producer has waited for the answers to all else that it had sent.
+type SizeError struct {
+	Bytes int
+	Err   error
+}
+
+func (e *SizeError) Error() string { return fmt.Sprintf("a batch of %d bytes: %v", e.Bytes, e.Err) }
+
+// Unwrap returns the cause.
+func (e *SizeError) Unwrap() error { return e.Err }
 
 // The operations that an ACL can allow on a topic.
 const (
@@ -110,8 +123,8 @@ var meanings = map[kafkago.Error]struct {
 	kafkago.GroupAuthorizationFailed:     {ErrDenied, "grant the Read ACL on the group"},
 	kafkago.ClusterAuthorizationFailed:   {ErrDenied, "grant the IdempotentWrite ACL on the cluster"},
 	kafkago.InvalidTopic:                 {nil, "a topic's name has 1 to 249 letters, digits, dots, underscores and hyphens"},
-	kafkago.MessageSizeTooLarge:          {nil, "raise the topic's max.message.bytes"},
-	kafkago.RecordListTooLarge:           {nil, "raise the topic's segment.bytes"},
+	kafkago.MessageSizeTooLarge:          {ErrTooLarge, "raise the topic's max.message.bytes"},
+	kafkago.RecordListTooLarge:           {ErrTooLarge, "raise the topic's segment.bytes"},
 	kafkago.NotEnoughReplicas:            {nil, replicasAdvice},
 	kafkago.NotEnoughReplicasAfterAppend: {nil, replicasAdvice},
 	kafkago.LeaderNotAvailable:           {nil, "check that the brokers which hold the topic are running"},

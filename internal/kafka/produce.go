@@ -86,11 +86,7 @@ func (e *produceEncoder) encode(id int32, batches []*Batch) net.Buffers {
 
 // appendHeader writes what comes before the topics, with the request's length left open.
 func (e *produceEncoder) appendHeader(out []byte, id int32) []byte {
-	out = binary.BigEndian.AppendUint32(out, 0)
-	out = binary.BigEndian.AppendUint16(out, uint16(protocol.Produce))
-	out = binary.BigEndian.AppendUint16(out, uint16(e.version))
-	out = binary.BigEndian.AppendUint32(out, uint32(id))
-	out = appendString(out, e.link.clientID)
+	out = appendRequestHeader(out, protocol.Produce, e.version, id, e.link.clientID)
 	if e.transactionalID == "" {
 		out = binary.BigEndian.AppendUint16(out, nullString)
 	} else {

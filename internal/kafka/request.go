@@ -3,6 +3,7 @@ package kafka
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"net"
 	"time"
@@ -40,7 +41,7 @@ type response struct {
 	frame   []byte
 }
 
-// body returns a cursor for the answers that kafka-go cannot decode. None of their versions has tagged fields.
+// body returns a cursor for the answers that kafka-go cannot decode.
 func (r response) body() cursor { return cursor{rest: r.frame[frameHeaderSize:]} }
 
 func (r response) malformed() error {
@@ -85,19 +86,39 @@ func (c *conn) version(api protocol.ApiKey) (int16, error) {
 	return version, nil
 }
 
+func (c *conn) encode(request protocol.Message, id int32) (_ []byte, version int16, err error) {
+	if own, isOwn := request.(topicIDRequest); isOwn {
+		encoded, err := own.encode(c, id)
+		return encoded, topicIDVersion, err
+	}
+	if version, err = c.version(request.ApiKey()); err != nil {
+		return nil, 0, err
+	}
+	var encoded bytes.Buffer
+	if err := protocol.WriteRequest(&encoded, version, id, c.clientID, request); err != nil {
+		return nil, 0, fmt.Errorf("encode a %s request: %w", request.ApiKey(), err)
+	}
+	return encoded.Bytes(), version, nil
+}
+
+// appendRequestHeader leaves the request's length open.
+func appendRequestHeader(out []byte, api protocol.ApiKey, version int16, id int32, clientID string) []byte {
+	out = binary.BigEndian.AppendUint32(out, 0)
+	out = binary.BigEndian.AppendUint16(out, uint16(api))
+	out = binary.BigEndian.AppendUint16(out, uint16(version))
+	out = binary.BigEndian.AppendUint32(out, uint32(id))
+	return appendString(out, clientID)
+}
+
 // roundTrip sends a request and waits for its answer. If ctx ends first, so does the connection.
 func (c *conn) roundTrip(ctx context.Context, request protocol.Message, hold time.Duration) (response, error) {
-	version, err := c.version(request.ApiKey())
+	id := c.correlationID()
+	encoded, version, err := c.encode(request, id)
 	if err != nil {
 		return response{}, err
 	}
-	id := c.correlationID()
-	var encoded bytes.Buffer
-	if err := protocol.WriteRequest(&encoded, version, id, c.clientID, request); err != nil {
-		return response{}, fmt.Errorf("encode a %s request: %w", request.ApiKey(), err)
-	}
 	stop := context.AfterFunc(ctx, c.close)
-	frame, err := c.send(id, net.Buffers{encoded.Bytes()}, hold).wait()
+	frame, err := c.send(id, net.Buffers{encoded}, hold).wait()
 	if !stop() {
 		c.close() // before the caller can offer it to someone else
 	}

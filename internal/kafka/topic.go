@@ -4,15 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
-
-	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/createtopics"
-	"github.com/segmentio/kafka-go/protocol/describeconfigs"
 )
 
 const (
@@ -23,6 +16,8 @@ const (
 	autoCreationWait = time.Second
 	// maxTopicName is Kafka's limit on the length of a topic's name.
 	maxTopicName = 249
+	// topicsAtOnce keeps a request well below the 10,000 partitions that a controller creates in one step.
+	topicsAtOnce = 100
 )
 
 const usualReplicas = 3
@@ -58,13 +53,22 @@ func CompactedTopic(name string, partitions, replicationFactor int) TopicSpec {
 
 // EnsureTopic creates a topic if it is missing, and returns once all its partitions have leaders.
 func (c *Client) EnsureTopic(ctx context.Context, spec TopicSpec) (Topic, error) {
-	return c.openTopic(ctx, spec, false)
+	topics := map[string]Topic{}
+	err := c.openTopics(ctx, topicOpening{names: []string{spec.Name}, spec: spec, opened: topics})
+	return topics[spec.Name], err
 }
 
-// UseTopic returns a topic once all its partitions have leaders. As with Kafka's Java producer, the broker may
-// create it on demand. If it does not, the topic is created with the broker's defaults.
-func (c *Client) UseTopic(ctx context.Context, name string) (Topic, error) {
-	return c.openTopic(ctx, TopicSpec{Name: name, Partitions: -1, ReplicationFactor: -1}, true)
+// UseTopics returns topics once all their partitions have leaders. As with Kafka's Java producer, the broker may
+// create them on demand. If it does not, they are created with the broker's defaults.
+func (c *Client) UseTopics(ctx context.Context, names ...string) (map[string]Topic, error) {
+	topics := make(map[string]Topic, len(names))
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(names))), topicsAtOnce) {
+		opening := topicOpening{names: some, spec: TopicSpec{Partitions: -1, ReplicationFactor: -1}, autoCreate: true, opened: topics}
+		if err := c.openTopics(ctx, opening); err != nil {
+			return nil, err
+		}
+	}
+	return topics, nil
 }
 
 // PartitionCounts returns how many partitions each topic has now. Topics that do not exist are left out.
@@ -90,127 +94,4 @@ func (c *Client) PartitionCounts(ctx context.Context, topics []string) (map[stri
 		return nil, fmt.Errorf("count partitions: %w", err)
 	}
 	return counts, nil
-}
-
-func (c *Client) openTopic(ctx context.Context, spec TopicSpec, autoCreate bool) (Topic, error) {
-	// The protocol's fields are narrower than these values, and would wrap round.
-	if len(spec.Name) > maxTopicName || spec.Partitions > math.MaxInt32 || spec.ReplicationFactor > math.MaxInt16 {
-		return Topic{}, fmt.Errorf("topic %.300q: Kafka allows at most %d characters in a name, %d partitions and %d replicas",
-			spec.Name, maxTopicName, math.MaxInt32, math.MaxInt16)
-	}
-	opening := topicOpening{client: c, spec: spec, autoCreate: autoCreate}
-	var topic Topic
-	err := c.retry(ctx, func() (err error) {
-		if topic, err = opening.attempt(ctx); err != nil {
-			return fmt.Errorf("topic %q: %w", spec.Name, err)
-		}
-		return nil
-	})
-	return topic, err
-}
-
-// topicOpening is what one attempt to get a topic ready hands to the next.
-type topicOpening struct {
-	client       *Client
-	spec         TopicSpec
-	autoCreate   bool
-	missingSince time.Time
-	created      bool
-}
-
-func (o *topicOpening) attempt(ctx context.Context) (Topic, error) {
-	name := o.spec.Name
-	view, err := o.client.describe(ctx, []string{name}, o.autoCreate)
-	if err != nil {
-		return Topic{}, err
-	}
-	if errors.Is(view.topics[name].err, ErrNoTopic) && o.mustCreate() {
-		if o.spec.ReplicationFactor == 0 {
-			o.spec.ReplicationFactor = min(usualReplicas, view.brokers)
-		}
-		if err := o.create(ctx, view.controller); err != nil {
-			return Topic{}, err
-		}
-	}
-	partitions := int32(len(view.topics[name].leaders))
-	for i := range max(partitions, 1) {
-		if _, err := view.leader(TopicPartition{name, i}); err != nil {
-			return Topic{}, err
-		}
-	}
-	return o.client.readTopicSettings(ctx, view.source, name, partitions)
-}
-
-// mustCreate is asked each time that the topic turns out to be missing.
-func (o *topicOpening) mustCreate() bool {
-	if o.missingSince.IsZero() {
-		o.missingSince = time.Now()
-	}
-	leftToBroker := o.autoCreate && !o.client.createsNothing.Load() && time.Since(o.missingSince) < autoCreationWait
-	return !o.created && !leftToBroker
-}
-
-func (o *topicOpening) create(ctx context.Context, controller string) error {
-	wished := map[string]string{}
-	maps.Copy(wished, o.spec.Wishes)
-	maps.Copy(wished, o.spec.Configs)
-	err := o.client.createTopic(ctx, controller, o.spec, wished)
-	if len(o.spec.Wishes) > 0 && err != nil && !retriable(err) && !errors.Is(err, kafkago.TopicAlreadyExists) {
-		err = o.client.createTopic(ctx, controller, o.spec, o.spec.Configs)
-	}
-	if err != nil && !errors.Is(err, kafkago.TopicAlreadyExists) {
-		return fmt.Errorf("create it: %w", err)
-	}
-	if err == nil && o.autoCreate {
-		o.client.createsNothing.Store(true)
-	}
-	o.created = true
-	return nil
-}
-
-func (c *Client) createTopic(ctx context.Context, broker string, spec TopicSpec, configs map[string]string) error {
-	topic := createtopics.RequestTopic{
-		Name: spec.Name, NumPartitions: int32(spec.Partitions), ReplicationFactor: int16(spec.ReplicationFactor),
-	}
-	for name, value := range configs {
-		topic.Configs = append(topic.Configs, createtopics.RequestConfig{Name: name, Value: value})
-	}
-	request := &createtopics.Request{Topics: []createtopics.RequestTopic{topic}, TimeoutMs: milliseconds(brokerTimeout)}
-	answer, err := call[*createtopics.Response](ctx, c, broker, request)
-	if err != nil {
-		return err
-	}
-	for _, result := range answer.Topics {
-		err = errors.Join(err, refused(broker, result.ErrorCode, result.ErrorMessage, aclCreate))
-	}
-	return err
-}
-
-func (c *Client) readTopicSettings(ctx context.Context, broker, name string, partitions int32) (Topic, error) {
-	const sizeSetting, cleanupSetting = "max.message.bytes", "cleanup.policy"
-	request := &describeconfigs.Request{Resources: []describeconfigs.RequestResource{{
-		ResourceType: int8(kafkago.ResourceTypeTopic), ResourceName: name, ConfigNames: []string{sizeSetting, cleanupSetting},
-	}}}
-	answer, err := call[*describeconfigs.Response](ctx, c, broker, request)
-	if err != nil {
-		return Topic{}, err
-	}
-	topic := Topic{Partitions: partitions, MaxBatchBytes: defaultMaxBatchBytes, Compacted: true}
-	for _, resource := range answer.Resources {
-		err := refused(broker, resource.ErrorCode, resource.ErrorMessage, aclDescribeConfigs)
-		if topic.Assumed = errors.Is(err, ErrDenied); err != nil && !topic.Assumed {
-			return Topic{}, err
-		}
-		for _, entry := range resource.ConfigEntries {
-			switch entry.ConfigName {
-			case sizeSetting:
-				if topic.MaxBatchBytes, err = strconv.Atoi(entry.ConfigValue); err != nil {
-					return Topic{}, fmt.Errorf("read its %s: %w", sizeSetting, err)
-				}
-			case cleanupSetting:
-				topic.Compacted = strings.TrimSpace(entry.ConfigValue) == "compact"
-			}
-		}
-	}
-	return topic, nil
 }

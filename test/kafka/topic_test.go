@@ -57,7 +57,7 @@ func TestATopicThatCannotBeCreatedSaysWhy(t *testing.T) {
 	}
 }
 
-func TestUseTopicCreatesItEitherWay(t *testing.T) {
+func TestUseTopicsCreatesThemEitherWay(t *testing.T) {
 	for name, onDemand := range map[string]bool{"broker": true, "client": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -72,7 +72,11 @@ func TestUseTopicCreatesItEitherWay(t *testing.T) {
 				return deliver
 			})
 			s := connect(t, link.addr())
-			checkTopic(t, stack.Must(s.UseTopic(s.ctx, nameOf(t)))(t), defaultTopic)
+			names := []string{nameOf(t) + "-b", nameOf(t) + "-a", nameOf(t) + "-b"}
+			topics := stack.Must(s.UseTopics(s.ctx, names...))(t)
+			for _, name := range names {
+				checkTopic(t, topics[name], defaultTopic)
+			}
 		})
 	}
 }
@@ -136,5 +140,5 @@ func TestADenialNamesTheMissingACL(t *testing.T) {
 	_, err := s.NewTransactionalProducer(s.ctx, name, stack.Patience)
 	checkError(t, err, kafka.ErrDenied, "ACLs on the transactional id", name)
 	checkError(t, <-join(s, "worker", stack.Patience).ended, kafka.ErrDenied, "Read ACL on the group", name)
-	checkTopic(t, stack.Must(s.UseTopic(s.ctx, name))(t), kafka.Topic{Partitions: 1, MaxBatchBytes: 1048588, Compacted: true, Assumed: true})
+	checkTopic(t, stack.Must(s.UseTopics(s.ctx, name))(t)[name], kafka.Topic{Partitions: 1, MaxBatchBytes: 1048588, Compacted: true, Assumed: true})
 }
