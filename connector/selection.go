@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,15 +52,35 @@ func (a *assembler) announces(change *schemas.SchemaChange) bool {
 	return true
 }
 
-// narrow leaves, of a first start's records, those that are published. A database has none unless one of its tables has.
+// narrow leaves, of a first start's records, those that are published. The records come as the server's settings, each
+// table's DROP, and then for each database its own and its tables' CREATE. A database keeps none unless a table of it does.
 func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChange {
-	databases := map[string]bool{"": true}
-	for i := range changes {
-		if change := &changes[i]; change.Table != "" && a.announces(change) {
-			databases[change.Database] = true
+	var settings, drops []schemas.SchemaChange
+	byDatabase, ranks := map[string][]schemas.SchemaChange{}, map[schemas.TableID]int{}
+	for _, change := range changes {
+		switch {
+		case !a.announces(&change):
+		case change.Database == "":
+			settings = append(settings, change)
+		case len(change.Tables) > 0 && change.Tables[0].Kind == "DROP":
+			drops = append(drops, change)
+			if a.settings.Capture.OnlyCapturedTables { // Debezium then keeps to the order of the include list
+				ranks[change.Subject] = a.settings.Filter.Rank(change.Subject.Database, change.Subject.Name)
+			}
+		default:
+			byDatabase[change.Database] = append(byDatabase[change.Database], change)
 		}
 	}
-	return slices.DeleteFunc(changes, func(change schemas.SchemaChange) bool { return !databases[change.Database] || !a.announces(&change) })
+	byRank := func(x, y schemas.SchemaChange) int { return cmp.Compare(ranks[x.Subject], ranks[y.Subject]) }
+	slices.SortStableFunc(drops, byRank)
+	kept := slices.Concat(settings, drops)
+	for _, drop := range drops {
+		creates := byDatabase[drop.Database]
+		slices.SortStableFunc(creates, byRank)
+		kept = append(kept, creates...)
+		delete(byDatabase, drop.Database)
+	}
+	return kept
 }
 
 // checkGuardrail counts the tables that Debezium's does: not only the captured ones, but all that it would describe.

@@ -100,7 +100,7 @@ func (a *assembler) undo(e *binlog.Event, serial int) error {
 // MySQL spares the common one that, by marking it as free of statements: nothing else makes it log a ROLLBACK.
 func (a *assembler) foresee() error {
 	t := &a.txn
-	if t.opening.Length == 1 && t.savepoints == nil {
+	if t.opening.RowsOnly && t.savepoints == nil {
 		return nil
 	}
 	var ahead lookahead

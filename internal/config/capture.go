@@ -18,6 +18,8 @@ type Capture struct {
 	OnlyCapturedTables, OnlyCapturedDatabases bool
 	// Undefined is inconsistent.schema.handling.mode, and Unreadable is event.deserialization.failure.handling.mode.
 	Undefined, Unreadable FailureMode
+	// Reselections are the post processors, in order.
+	Reselections []Reselection
 
 	ddlFilter []pattern
 }
@@ -45,6 +47,9 @@ var captureRows = table[connectorDraft]{
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Capture.Undefined })),
 	honour("event.deserialization.failure.handling.mode", "fail", "what an event does that cannot be read, or an incident that the server has logged",
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Capture.Unreadable })),
+	// parsePostProcessors reads it, together with the properties that it names.
+	honour(postProcessorsKey, "", "aliases, each with a post.processors.ALIAS.type that is Debezium's ReselectColumnsPostProcessor, and its reselect options",
+		text(func(*connectorDraft) *string { return new(string) })),
 }
 
 // failureMode also accepts ignore, which Debezium treats as skip.
@@ -81,4 +86,14 @@ func (c *Capture) FiltersOut(statement []byte) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// Rank is the place in table.include.list of the first expression that a captured table matches, or 0 if there is no such list.
+func (f *Filter) Rank(db, table string) int {
+	for i := 0; f.tables.include && i < len(f.tables.patterns); i++ {
+		if f.selects(&selection{key: f.tables.key, patterns: f.tables.patterns[i : i+1], include: true}, db+"."+table) {
+			return i
+		}
+	}
+	return 0
 }

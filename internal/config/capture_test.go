@@ -38,3 +38,20 @@ func TestTheDDLFilterMatchesWholeStatementsAcrossLines(t *testing.T) {
 		}
 	}
 }
+
+func TestPostProcessors(t *testing.T) {
+	for _, prefix := range []string{"again.", "post.processors.again."} {
+		c := mustParse(t, nil, "post.processors=again", prefix+"type="+reselectClass, prefix+"reselect.columns.include.list=d.t:a.*", prefix+"reselect.use.event.key=true")
+		r := c.Capture.Reselections[0]
+		listed, _ := r.Covers("d.t", "AB")
+		unlisted, _ := r.Covers("d.t", "b")
+		if !listed || unlisted || !r.ByEventKey || r.Stops || len(c.Unused) > 0 {
+			t.Errorf("parsed %+v, and left %v unused", r, c.Unused)
+		}
+	}
+	base := with(leastConnector, "post.processors=again", "again.type="+reselectClass)
+	_, err := ParseConnector(with(base, "again.type=com.example.Mine"), nil)
+	wantProblem(t, err, "again.type", "no Java class")
+	_, err = ParseConnector(with(base, "skip.messages.without.change=true"), nil)
+	wantProblem(t, err, "post.processors", "remove one of them")
+}

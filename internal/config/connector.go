@@ -31,6 +31,7 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	current := modernize(properties)
 	found := connectorTable.parse(current.properties, &connectorDraft{Connector: c, worker: worker})
 	parseConverters(&c.Format.Types, found)
+	parsePostProcessors(c, found)
 	refuseMisspeltFilters(found)
 	checkTopics(c, worker, found)
 	current.report(found)

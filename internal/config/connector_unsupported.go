@@ -11,7 +11,6 @@ var refusedConnectorRows = table[connectorDraft]{
 	refuseInConnector("a chosen start position", "scan.startup.*").
 		advise("remove the property; to move a stopped connector, PATCH its offsets"),
 
-	refuseInConnector("post processors", "post.processors"),
 	refuseInConnector("transforms", "transforms", "predicates"),
 	headerConverterRow[connectorDraft](),
 	refuseInConnector("signals", "signal.enabled.channels").unless("source"),
@@ -38,7 +37,7 @@ var unusedConnectorRows = table[connectorDraft]{
 		"snapshot.*", "legacy.snapshot.max.threads", "incremental.snapshot.*", "read.only",
 		"database.server.id.offset"),
 	ignoreInConnector("they only tune a feature that is off, since turning it on is refused",
-		"transforms.*", "predicates.*", "reselect.*", "signal.*", "notification.*", "config.action.reload"),
+		"transforms.*", "predicates.*", "signal.*", "notification.*", "config.action.reload"),
 	ignoreInConnector("JsonConverter has no other option that changes a record", "key.converter.*", "value.converter.*", "header.converter.*"),
 	ignoreInConnector("they concern the JVM, its plugins or other databases",
 		"queue.provider.type", "executor.shutdown.timeout.ms", "ddl.parser.type", "resolve.create.table.like.schema", "memory.management.*",

@@ -21,8 +21,10 @@ func TestLabelsThatTheServerCannotPrint(t *testing.T) {
 			c.follows("CREATE TABLE plain ENGINE=MyISAM SELECT * FROM t", both("plain")...)
 		}
 		c.follows("CREATE TEMPORARY TABLE brief "+column+"; CREATE TABLE twin LIKE brief; INSERT INTO twin VALUES (1),(2)", both("twin")...)
-		c.follows("SET sql_generate_invisible_primary_key=ON; CREATE TABLE keyed "+column+"; INSERT INTO keyed VALUES (2)",
-			`c keyed {"my_row_id":1,"e":"\uD83C\uDF35"}`)
+		if !c.db.IsMariaDB() {
+			c.follows("SET sql_generate_invisible_primary_key=ON; CREATE TABLE keyed "+column+"; INSERT INTO keyed VALUES (2)",
+				`c keyed {"my_row_id":1,"e":"\uD83C\uDF35"}`)
+		}
 	})
 }
 

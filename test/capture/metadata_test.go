@@ -82,7 +82,7 @@ func TestTransactionMetadata(t *testing.T) {
 		c.exec("BEGIN; INSERT INTO u VALUES (1,1,1); INSERT INTO t VALUES (1),(2); INSERT INTO other VALUES (1); UPDATE u SET secret=2; UPDATE u SET id=2; " +
 			"SAVEPOINT s; DELETE FROM u; ROLLBACK TO s; DELETE FROM t WHERE id=1; COMMIT; ALTER TABLE other ADD n INT; INSERT INTO other VALUES (2,2)")
 		c.catchUp()
-		c.framed("BEGIN", "c u 1 1", "c t 2 1", "c t 3 2", "d u 4 2", "c u 5 3", "d t 6 3", "END 6 [{c.u 3} {c.t 3}]", "BEGIN", "END 0 []")
+		c.framed("BEGIN", "c u 1 1", "c t 2 1", "c t 3 2", "d u 4 2", "c u 5 3", "d t 6 3", "END 6 [{c.t 3} {c.u 3}]", "BEGIN", "END 0 []")
 
 		c.startAnew(withMetadata.With(stack.Config{"skipped.operations": "c"}))
 		c.catchUp()

@@ -72,7 +72,11 @@ func TestANarrowSchemaChangeTopic(t *testing.T) {
 	c.announced("DROP TABLE c.t", "DROP DATABASE c", "CREATE DATABASE c", "USE c", "CREATE TABLE t")
 	c.exec(changes)
 	c.catchUp()
-	c.announced("ALTER TABLE t", "ALTER DATABASE c", "RENAME TABLE u")
+	c.announced("ALTER TABLE t", "RENAME TABLE u")
+
+	c.startAnew(stack.Config{"include.schema.changes": "true", "table.include.list": "c.v,c.t", onlyCapturedTables: "true"})
+	c.catchUp()
+	c.announced("DROP TABLE c.v", "DROP TABLE c.t", "DROP DATABASE c", "CREATE DATABASE c", "USE c", "CREATE TABLE v", "CREATE TABLE t")
 
 	c = run(onlyCapturedDatabases)
 	c.announced("DROP TABLE c.t", "DROP TABLE c.u", "DROP DATABASE c", "CREATE DATABASE c", "USE c", "CREATE TABLE t", "CREATE TABLE u")
