@@ -17,9 +17,9 @@ import (
 var unicodeForms = []string{"utf8mb3", "utf8mb4", "ucs2", "utf16", "utf16le", "utf32"}
 
 // charsets lists the server's character sets for text.
-func charsets(t *testing.T) (names []string) {
-	t.Helper()
-	for _, row := range stack.Must(db.Query("SELECT character_set_name FROM information_schema.character_sets ORDER BY 1"))(t) {
+func (l *lab) charsets() (names []string) {
+	l.t.Helper()
+	for _, row := range l.query("SELECT character_set_name FROM information_schema.character_sets ORDER BY 1") {
 		if row[0] != "binary" {
 			names = append(names, row[0])
 		}
@@ -80,7 +80,7 @@ func decodeText(t *testing.T, charset, stored string) string {
 
 func TestEveryCodeOfEveryCodePage(t *testing.T) {
 	l, pages := newLab(t, "MINIMAL"), map[string][]code{}
-	for _, charset := range charsets(t) {
+	for _, charset := range l.charsets() {
 		if isCodePage(charset) {
 			pages[charset] = l.codesOf(charset)
 		}
@@ -113,7 +113,7 @@ func TestEveryCharacterOfUnicode(t *testing.T) {
 	}
 	l := newLab(t, "MINIMAL")
 	stack.Must(l.session.Execute("SET @all = _utf8mb4 x'" + hex.EncodeToString(all) + "'"))(t)
-	for _, charset := range charsets(t) {
+	for _, charset := range l.charsets() {
 		if slices.Contains(unicodeForms, charset) || charset == "gb18030" {
 			row := l.query(fmt.Sprintf("SELECT CAST(%[1]s AS BINARY), CONVERT(%[1]s USING utf8mb4)", "CONVERT(@all USING "+charset+")"))[0]
 			if len(row[0]) < 1<<20 || decodeText(t, charset, row[0]) != row[1] {
@@ -124,11 +124,16 @@ func TestEveryCharacterOfUnicode(t *testing.T) {
 }
 
 func TestEveryCollationID(t *testing.T) {
+	onBoth(t, verifyCollations)
+}
+
+func verifyCollations(t *testing.T, server *stack.MySQL) {
+	t.Helper()
 	catalogue := "collations"
-	if db.IsMariaDB() { // whose uca1400 collations have an id for each character set
+	if server.IsMariaDB() { // whose uca1400 collations have an id for each character set
 		catalogue = "collation_character_set_applicability"
 	}
-	for _, row := range stack.Must(db.Query("SELECT id, character_set_name, maxlen FROM information_schema." + catalogue +
+	for _, row := range stack.Must(server.Query("SELECT id, character_set_name, maxlen FROM information_schema." + catalogue +
 		" JOIN information_schema.character_sets USING (character_set_name)"))(t) {
 		charset := schemas.CharsetOfCollation(uint16(stack.Must(strconv.Atoi(row[0]))(t)))
 		if longest := schemas.MaxCharBytes(charset); charset != row[1] || strconv.Itoa(longest) != row[2] {

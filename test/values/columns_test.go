@@ -26,12 +26,11 @@ func pick[T any](r *rand.Rand, choices []T) T { return choices[r.IntN(len(choice
 
 func quote(text string) string { return fmt.Sprintf("_utf8mb4 x'%x'", text) }
 
-// catalogue lists the types by family, with every size that changes how one is stored.
-func catalogue() map[string][]column {
+// catalogue lists a server's types by family, with every size that changes how one is stored.
+func (l *lab) catalogue() map[string][]column {
 	families := map[string][]column{
 		"float": {float(schemas.Float, "FLOAT"), float(schemas.Float, "FLOAT(9,3)"), float(schemas.Double, "DOUBLE")},
 		"date":  {year(), date()},
-		"json":  {document()},
 		"space": {spatial(schemas.Point), spatial(schemas.Geometry)},
 	}
 	add := func(family string, c ...column) { families[family] = append(families[family], c...) }
@@ -67,6 +66,9 @@ func catalogue() map[string][]column {
 	for _, n := range []int{1, 8, 9, 16, 17, 24, 25, 32, 33, 64} {
 		add("labels", set("utf8mb4", numbered(n)...))
 	}
+	add("labels", enum("binary", "a", "é "), set("binary", "é", "b"))
+	l.addCharsets(add)
+	l.addOwnTypes(add)
 	return families
 }
 
@@ -138,7 +140,10 @@ func sized(sql string, typ schemas.Type, length int) string {
 }
 
 func text(typ schemas.Type, sql string, length int, charset string) column {
-	alphabet := alphabets[charset]
+	return textOf(alphabets[charset], typ, sql, length, charset)
+}
+
+func textOf(alphabet []rune, typ schemas.Type, sql string, length int, charset string) column {
 	widest := fmt.Sprintf("REPEAT(%s, 70000)", quote(string(alphabet[len(alphabet)-1])))
 	return column{
 		schemas.Column{Type: typ, Length: length, Charset: charset}, sized(sql, typ, length) + " CHARSET " + charset,
@@ -240,8 +245,12 @@ func timestamp(scale int) column {
 }
 
 func spatial(typ schemas.Type) column {
+	edges := []string{"POINT(0, 0)", "ST_GeomFromText('POINT(1 2)', 4326)"}
+	if typ == schemas.Geometry {
+		edges = append(edges, "ST_GeomFromText('POLYGON((0 0, 0 1, 1 1, 0 0))')", "ST_GeomFromText('GEOMETRYCOLLECTION(LINESTRING(0 0, 1 1))')")
+	}
 	return column{
-		schemas.Column{Type: typ}, string(typ), []string{"POINT(0, 0)", "ST_SRID(POINT(1, 2), 4326)"},
+		schemas.Column{Type: typ}, string(typ), edges,
 		func(r *rand.Rand) string { return fmt.Sprintf("POINT(%d, %s)", r.Int32(), randomDouble(r)) },
 	}
 }

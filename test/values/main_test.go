@@ -1,4 +1,4 @@
-// Package values_test writes rows to a real MySQL server, decodes them from its binlog, and
+// Package values_test writes rows to real servers, decodes them from the binlog, and
 // compares each value with what SELECT returns.
 package values_test
 
@@ -19,32 +19,63 @@ import (
 
 const database = "lab"
 
-var db *stack.MySQL
+// db is the server under test. It is also one of the others, which serve the tests of their own features.
+var db, mysql, mariaDB *stack.MySQL
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
-		db, err = stack.StartMySQL(stack.MySQLConfig{})
+		if db, err = stack.StartMySQL(stack.MySQLConfig{}); err != nil {
+			return err
+		}
+		if db.IsMariaDB() {
+			mariaDB = db
+			mysql, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MySQL84})
+		} else {
+			mysql = db
+			mariaDB, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MariaDB})
+		}
 		return err
 	})
+}
+
+// onBoth runs a test on MySQL and on MariaDB.
+func onBoth(t *testing.T, test func(*testing.T, *stack.MySQL)) {
+	t.Helper()
+	for _, server := range []*stack.MySQL{mysql, mariaDB} {
+		t.Run(string(server.Version), func(t *testing.T) { test(t, server) })
+	}
 }
 
 // lab is a session with an empty database and a binlog file of its own.
 type lab struct {
 	t       *testing.T
+	server  *stack.MySQL
 	session *stack.Session
 	binlog  string
 }
 
-// newLab starts a session whose empty sql_mode lets in zero dates and clamps what is out of range.
 func newLab(t *testing.T, rowMetadata string) *lab {
 	t.Helper()
-	l := &lab{t: t, session: stack.Must(db.Session())(t)}
+	return newLabOn(t, db, rowMetadata)
+}
+
+// newLabOn starts a session whose empty sql_mode lets in zero dates and clamps what is out of range.
+func newLabOn(t *testing.T, server *stack.MySQL, rowMetadata string) *lab {
+	t.Helper()
+	l := &lab{t: t, server: server, session: stack.Must(server.Session())(t)}
 	t.Cleanup(func() { stack.Check(t, l.session.Close()) })
 	l.exec("DROP DATABASE IF EXISTS %[1]s; CREATE DATABASE %[1]s; USE %[1]s", database)
-	l.exec("SET sql_mode = ''; SET GLOBAL binlog_row_metadata = %s; FLUSH BINARY LOGS", rowMetadata)
-	files := l.query("SHOW BINARY LOGS")
-	l.binlog = filepath.Join(db.DataDir(), files[len(files)-1][0])
+	l.exec("SET sql_mode = ''; SET GLOBAL binlog_row_metadata = %s", rowMetadata)
+	l.newBinlog()
 	return l
+}
+
+// newBinlog forgets the rows that were logged so far.
+func (l *lab) newBinlog() {
+	l.t.Helper()
+	l.exec("FLUSH BINARY LOGS")
+	files := l.query("SHOW BINARY LOGS")
+	l.binlog = filepath.Join(l.server.DataDir(), files[len(files)-1][0])
 }
 
 func (l *lab) exec(format string, args ...any) {
@@ -97,44 +128,52 @@ func (l *lab) events(visit func(replication.EventType, []byte) error) error {
 	return nil
 }
 
-// decode returns every image in the lab's binlog as text.
-func (l *lab) decode(t *schemas.Table, wanted []bool) (decoded [][]string, err error) {
-	var decoder *rowimage.Decoder
-	err = l.events(func(kind replication.EventType, body []byte) error {
-		switch kind {
-		case replication.TABLE_MAP_EVENT:
+// eachImage decodes the lab's binlog, with a decoder for each table map from plan.
+func (l *lab) eachImage(plan func(*rowimage.TableMap) (*rowimage.Decoder, error), columns int, visit func(*rowimage.Decoder, []schemas.Value)) error {
+	var d *rowimage.Decoder
+	return l.events(func(kind replication.EventType, body []byte) error {
+		if kind == replication.TABLE_MAP_EVENT {
 			m, err := rowimage.ParseTableMap(body)
-			if err != nil || m.Table != t.ID {
-				l.t.Fatalf("table map %+v, error %v; want one of %s", m, err, t.ID)
-			}
-			decoder, err = rowimage.NewDecoder(m, t, wanted)
+			stack.Check(l.t, err)
+			m.MariaDB = l.server.IsMariaDB()
+			d, err = plan(m)
 			return err
-		case replication.WRITE_ROWS_EVENTv2, replication.UPDATE_ROWS_EVENTv2, replication.DELETE_ROWS_EVENTv2:
-			images, err := decodeEvent(decoder, t, body, kind == replication.UPDATE_ROWS_EVENTv2)
-			decoded = append(decoded, images...)
-			return err
-		default:
-			return nil
 		}
+		images, count, err := imagesOf(d, kind, body)
+		slots := make([]schemas.Value, columns)
+		for ; count > 0 && err == nil; count-- {
+			var scratch []byte // grows while earlier slots point into it
+			if images, err = d.Decode(images, slots, &scratch); err == nil {
+				visit(d, slots)
+			}
+		}
+		if err == nil && len(images) > 0 {
+			err = fmt.Errorf("%d bytes follow the rows that were counted", len(images))
+		}
+		return err
 	})
-	return decoded, err
 }
 
-func decodeEvent(d *rowimage.Decoder, t *schemas.Table, body []byte, update bool) (decoded [][]string, err error) {
-	images, count, err := d.Images(body, true, update)
-	if update {
-		count *= 2
+func imagesOf(d *rowimage.Decoder, kind replication.EventType, body []byte) (images []byte, count int, err error) {
+	version2 := kind >= replication.WRITE_ROWS_EVENTv2
+	switch kind {
+	case replication.WRITE_ROWS_EVENTv1, replication.WRITE_ROWS_EVENTv2, replication.DELETE_ROWS_EVENTv1, replication.DELETE_ROWS_EVENTv2:
+		return d.Images(body, version2, false)
+	case replication.UPDATE_ROWS_EVENTv1, replication.UPDATE_ROWS_EVENTv2:
+		images, count, err = d.Images(body, version2, true)
+	case replication.PARTIAL_UPDATE_ROWS_EVENT:
+		images, count, err = d.EditedImages(body)
+	default:
 	}
-	slots := make([]schemas.Value, len(t.Columns))
-	for ; count > 0 && err == nil; count-- {
-		var scratch []byte // grows while earlier slots point into it
-		if images, err = d.Decode(images, slots, &scratch); err == nil {
-			decoded = append(decoded, renderRow(t, slots))
-		}
-	}
-	if err == nil && len(images) > 0 {
-		err = fmt.Errorf("%d bytes follow the rows that were counted", len(images))
-	}
+	return images, 2 * count, err
+}
+
+// decode returns every image in the lab's binlog as text.
+func (l *lab) decode(t *schemas.Table, wanted []bool) (decoded [][]string, err error) {
+	plan := func(m *rowimage.TableMap) (*rowimage.Decoder, error) { return rowimage.NewDecoder(m, t, wanted) }
+	err = l.eachImage(plan, len(t.Columns), func(_ *rowimage.Decoder, slots []schemas.Value) {
+		decoded = append(decoded, renderRow(t, slots))
+	})
 	return decoded, err
 }
 
@@ -159,8 +198,11 @@ func (l *lab) verify(t table) {
 	for i := range before {
 		want = append(want, before[i], after[i])
 	}
-	want = append(want, after...)
+	l.verifyImages(t, append(want, after...))
+}
 
+func (l *lab) verifyImages(t table, want [][]string) {
+	l.t.Helper()
 	got := stack.Must(l.decode(t.Table, nil))(l.t)
 	if len(got) != len(want) || len(want) == 0 {
 		l.t.Fatalf("decoded %d images, want %d", len(got), len(want))

@@ -72,13 +72,26 @@ func TestPartialImagesAreRefused(t *testing.T) {
 	}
 }
 
-func TestUnsupportedCharsetIsRefusedUnlessExcluded(t *testing.T) {
-	wide := column{Column: schemas.Column{Type: schemas.Char, Length: 70, Charset: "utf32"}, sql: "CHAR(70) CHARSET utf32"}
-	l, table := newLab(t, "FULL"), newTable(wide, enum("gbk", "出口"), year())
-	l.create(table, "")
-	l.exec("INSERT INTO t VALUES (1, '出口', '出口', 2001)")
-	l.expectRefusal(table, "column c1", "utf32", "column.exclude.list")
-	l.expect(table, []bool{true, false, false, true}, []string{"1", stack.Null, stack.Null, "2001"})
-	table.Key = []string{"c1"}
-	l.expectRefusal(table, "column c1", "utf32", "table.exclude.list")
+func TestPartialImagesPassIfTheyHoldAllThatIsWanted(t *testing.T) {
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		l, table := newLabOn(t, server, "MINIMAL"), newTable(octets(schemas.Blob, "BLOB", 0), year())
+		l.create(table, "")
+		l.exec("INSERT INTO t VALUES (1, 'x', 2001); SET binlog_row_image = NOBLOB; UPDATE t SET c2 = 2002; DELETE FROM t")
+		before, after := []string{"1", stack.Null, "2001"}, []string{"1", stack.Null, "2002"}
+		l.expect(table, []bool{true, false, true}, before, before, after, after)
+		l.expectRefusal(table, "lacks the column c1")
+	})
+}
+
+// With no key, a MINIMAL update is logged as MariaDB's FULL_NODUP logs any.
+func TestAfterImageOfChangesIsCompleted(t *testing.T) {
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		twice := nullable(integer(schemas.Int, false))
+		twice.sql += " AS (id * 2) VIRTUAL"
+		l, table := newLabOn(t, server, "MINIMAL"), newTable(nullable(octets(schemas.Blob, "BLOB", 0)), year(), twice)
+		table.declarations[0] = "id INT NOT NULL"
+		l.create(table, "")
+		l.exec("INSERT INTO t (id, c1, c2) VALUES (1, 'x', 2001), (2, NULL, 2002); SET binlog_row_image = MINIMAL")
+		l.verify(table)
+	})
 }

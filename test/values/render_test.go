@@ -24,6 +24,9 @@ func exactly(c schemas.Column) string {
 	case schemas.Float, schemas.Double:
 		return "CAST(" + c.Name + " AS DOUBLE)"
 	default:
+		if c.Hidden {
+			return "NULL"
+		}
 		return c.Name
 	}
 }
@@ -56,6 +59,7 @@ func kindOf(c schemas.Column) schemas.Kind {
 		schemas.Date: schemas.KindCivil, schemas.DateTime: schemas.KindCivil, schemas.Time: schemas.KindDuration,
 		schemas.Timestamp: schemas.KindInstant, schemas.Binary: schemas.KindBytes, schemas.VarBinary: schemas.KindBytes,
 		schemas.Blob: schemas.KindBytes, schemas.Point: schemas.KindBytes, schemas.Geometry: schemas.KindBytes,
+		schemas.Vector: schemas.KindBytes, schemas.UUID: schemas.KindText, schemas.Inet4: schemas.KindText, schemas.Inet6: schemas.KindText,
 	}[c.Type]
 }
 
@@ -137,7 +141,8 @@ func agree(c schemas.Column, decoded, selected string) bool {
 	case decoded == selected:
 		return true
 	case c.Type == schemas.Float || c.Type == schemas.Double:
-		return sameDouble(decoded, selected)
+		// MariaDB stores a negative zero, but prints it with no sign.
+		return sameDouble(decoded, selected) || decoded == "-0" && selected == "0"
 	default:
 		return c.Type == schemas.JSON && json.Valid([]byte(decoded)) && sameJSON(decoded, selected)
 	}

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/test/stack"
 )
@@ -29,51 +31,85 @@ func (l *lab) insert(rows int, columns []column, value func(row int, c column) s
 }
 
 func TestEveryTypeAtItsEdges(t *testing.T) {
-	families := catalogue()
-	for _, family := range slices.Sorted(maps.Keys(families)) {
-		width := 150
-		if family == "text" {
-			width = 20 // to fit InnoDB's page
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		families := newLabOn(t, server, "FULL").catalogue()
+		for _, family := range slices.Sorted(maps.Keys(families)) {
+			width := 150
+			if family == "text" || family == "charsets" {
+				width = 20 // to fit InnoDB's page
+			}
+			for columns := range slices.Chunk(families[family], width) {
+				t.Run(family, func(t *testing.T) { newLabOn(t, server, "FULL").verifyEdges(columns) })
+			}
 		}
-		for columns := range slices.Chunk(families[family], width) {
-			t.Run(family, func(t *testing.T) {
-				l, table, r := newLab(t, "FULL"), newTable(columns...), rand.New(rand.NewPCG(1, 1))
-				l.create(table, "")
-				l.insert(30, columns, func(row int, c column) string {
-					if row < len(c.edges) {
-						return c.edges[row]
-					}
-					return c.random(r)
-				})
-				l.verify(table)
-			})
+	})
+}
+
+func (l *lab) verifyEdges(columns []column) {
+	l.t.Helper()
+	table, r := newTable(columns...), rand.New(rand.NewPCG(1, 1))
+	l.create(table, "")
+	l.insert(30, columns, func(row int, c column) string {
+		if row < len(c.edges) {
+			return c.edges[row]
 		}
-	}
+		return c.random(r)
+	})
+	l.verify(table)
 }
 
 func TestRandomTables(t *testing.T) {
-	families := catalogue()
-	names := slices.Sorted(maps.Keys(families))
-	for seed := range uint64(80) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			r := rand.New(rand.NewPCG(seed, 2))
-			columns := make([]column, r.IntN(34))
-			for i := range columns {
-				columns[i] = pick(r, families[pick(r, names)])
-				columns[i].Nullable = r.IntN(2) == 0
-			}
-			l, table := newLab(t, pick(r, []string{"MINIMAL", "FULL"})), newTable(columns...)
-			l.create(table, pick(r, []string{"ENGINE=InnoDB", "ENGINE=InnoDB", "ENGINE=MyISAM"}))
-			l.insert(1+r.IntN(40), columns, func(_ int, c column) string {
-				if c.Nullable && r.IntN(4) == 0 {
-					return "NULL"
-				}
-				return c.random(r)
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		families := newLabOn(t, server, "FULL").catalogue()
+		for seed := range uint64(60) {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				verifyRandomTable(t, server, families, rand.New(rand.NewPCG(seed, 2)))
 			})
-			l.verify(table)
-			l.verifySkipping(table, r)
-		})
+		}
+	})
+}
+
+func verifyRandomTable(t *testing.T, server *stack.MySQL, families map[string][]column, r *rand.Rand) {
+	t.Helper()
+	names := slices.Sorted(maps.Keys(families))
+	columns := make([]column, r.IntN(34))
+	for i := range columns {
+		columns[i] = pick(r, families[pick(r, names)])
+		columns[i].Nullable = r.IntN(2) == 0
 	}
+	metadata := pick(r, []string{"MINIMAL", "FULL"})
+	l, table := newLabOn(t, server, metadata), newTable(columns...)
+	l.create(table, pick(r, []string{"ENGINE=InnoDB", "ENGINE=InnoDB", "ENGINE=MyISAM"}))
+	l.insert(1+r.IntN(40), columns, func(_ int, c column) string {
+		if c.Nullable && r.IntN(4) == 0 {
+			return "NULL"
+		}
+		return c.random(r)
+	})
+	l.verify(table)
+	l.verifySkipping(table, r)
+	l.verifyDefinition(table, metadata == "FULL")
+}
+
+// verifyDefinition requires that the table map gives the table's definition if it can, and else none.
+func (l *lab) verifyDefinition(t table, fullMetadata bool) {
+	l.t.Helper()
+	ambiguous := l.server.IsMariaDB() && slices.ContainsFunc(t.Columns, func(c schemas.Column) bool {
+		return slices.Contains([]schemas.Type{schemas.UUID, schemas.Inet4, schemas.Inet6}, c.Type) || c.Type == schemas.Binary && c.Length == 16
+	})
+	stack.Check(l.t, l.eachImage(func(m *rowimage.TableMap) (*rowimage.Decoder, error) {
+		got, ok := m.Definition()
+		if ok != (fullMetadata && !ambiguous) {
+			l.t.Fatalf("a definition was given: %v", ok)
+		}
+		if !ok {
+			return rowimage.NewDecoder(m, t.Table, nil)
+		}
+		if diff := cmp.Diff(t.Columns, got.Columns, cmpopts.IgnoreTypes(schemas.Declaration{})); diff != "" || !slices.Equal(got.Key, []string{"id"}) {
+			l.t.Fatalf("key %v, columns (-want +got):\n%s", got.Key, diff)
+		}
+		return rowimage.NewDecoder(m, got, nil)
+	}, len(t.Columns), func(*rowimage.Decoder, []schemas.Value) {}))
 }
 
 // verifySkipping requires that leaving some columns out makes them null and changes nothing else.
@@ -98,49 +134,6 @@ func (l *lab) expect(t table, wanted []bool, images ...[]string) {
 	}
 }
 
-// The texts are those that Debezium 3.7.1 published for the same SQL, apart from the last two,
-// where it has -1 for the integer and garbles the times.
-func TestJSONIsSpelledAsByDebezium(t *testing.T) {
-	cases := [][2]string{
-		{`'[2.0, 2, -0.0, 0.001, 1e7, 1e23]'`, `[2.0,2,-0.0,0.001,10000000,99999999999999991611392]`},
-		{`'[12345678.9, 1e-4]'`, `[12345678.90000000037252902984619140625,0.000100000000000000004792173602385929598312941379845142364501953125]`},
-		{`'[18446744073709551615, -9223372036854775808, 65535, -32769]'`, `[18446744073709551615,-9223372036854775808,65535,-32769]`},
-		{`JSON_OBJECT('dose', 0.30, 'neg', -0.05, 'z', 0.00)`, `{"z":0.00,"neg":-0.05,"dose":0.30}`},
-		{`JSON_ARRAY(DATE'2019-04-05', TIME'03:04:05.5', TIMESTAMP'2019-04-05 06:07:08', x'00FF')`, `["2019-04-05","03:04:05.5","2019-04-05 06:07:08","AP8="]`},
-		{`JSON_ARRAY(TIMESTAMP'0001-00-00 00:00:00.000010')`, `["0001-00-00 00:00:00.00001"]`},
-		{`'"\\u001f\\u007f/\\b\\u2028é🌵"'`, "\"\\u001F\x7f/\\b\u2028é🌵\""},
-		{`JSON_ARRAY(CAST(4294967295 AS UNSIGNED))`, `[4294967295]`},
-		{`JSON_ARRAY(TIME'-00:00:01.5', TIME'-03:04:05')`, `["-00:00:01.5","-03:04:05"]`},
-	}
-	l, table := newLab(t, "MINIMAL"), newTable(document())
-	l.create(table, "")
-	var want [][]string
-	for i, c := range cases {
-		l.exec("INSERT INTO t VALUES (%d, %s)", i, c[0])
-		want = append(want, []string{fmt.Sprint(i), c[1]})
-	}
-	l.expect(table, nil, want...)
-}
-
-func TestJSONThatWasNeverSet(t *testing.T) {
-	l, table := newLab(t, "MINIMAL"), newTable(document())
-	l.create(table, "")
-	l.exec("INSERT INTO t (id) VALUES (1)")
-	l.verify(table)
-}
-
-// An edit in place leaves unused bytes inside the document.
-func TestJSONEditedInPlace(t *testing.T) {
-	l, table := newLab(t, "MINIMAL"), newTable(document())
-	l.create(table, "")
-	l.exec(`SET sql_log_bin = 0; INSERT INTO t VALUES (1, '{"a": "a long text", "b": [1, "two", 3.5], "c": 70000}'); SET sql_log_bin = 1`)
-	l.exec(`UPDATE t SET c1 = JSON_REMOVE(JSON_SET(c1, '$.a', 'x', '$.c', 7), '$.b[1]')`)
-	if free := l.query("SELECT JSON_STORAGE_FREE(c1) FROM t")[0][0]; free == "0" {
-		t.Fatal("the server rewrote the whole document")
-	}
-	l.expect(table, nil, []string{"1", `{"a":"a long text","b":[1,"two",3.5],"c":70000}`}, []string{"1", `{"a":"x","b":[1,3.5],"c":7}`})
-}
-
 func TestImpossibleDates(t *testing.T) {
 	l, table := newLab(t, "MINIMAL"), newTable(date(), dateTime(2))
 	l.create(table, "")
@@ -149,7 +142,7 @@ func TestImpossibleDates(t *testing.T) {
 }
 
 func TestValueOver16MiB(t *testing.T) {
-	l, table := newLab(t, "MINIMAL"), newTable(octets(schemas.Blob, "LONGBLOB", 0), year())
+	l, table := newLabOn(t, mysql, "MINIMAL"), newTable(octets(schemas.Blob, "LONGBLOB", 0), year())
 	l.create(table, "")
 	l.exec("INSERT INTO t VALUES (1, REPEAT('x', 17000000), 2001)")
 	l.expect(table, nil, []string{"1", strings.Repeat("x", 17000000), "2001"})
@@ -157,7 +150,7 @@ func TestValueOver16MiB(t *testing.T) {
 
 // SELECT has no valid answer here. Debezium too gives one replacement character.
 func TestHalfASurrogatePair(t *testing.T) {
-	l := newLab(t, "MINIMAL")
+	l := newLabOn(t, mysql, "MINIMAL")
 	table := newTable(text(schemas.VarChar, "VARCHAR", 9, "utf8mb3"), text(schemas.VarChar, "VARCHAR", 9, "utf8mb4"), document())
 	l.create(table, "")
 	l.exec("INSERT INTO t VALUES (1, _ucs2 x'0041D8000042', _ucs2 x'0041D8000042', JSON_ARRAY(c2))")
@@ -168,7 +161,7 @@ func TestGeneratedColumnsAreLoggedAndIndexExpressionsAreNot(t *testing.T) {
 	virtual, invisible := nullable(integer(schemas.Int, false)), nullable(year())
 	virtual.sql += " AS (c1->'$.n[0]' + 1) VIRTUAL"
 	invisible.sql += " DEFAULT 2001 INVISIBLE"
-	l, table := newLab(t, "FULL"), newTable(document(), virtual, invisible)
+	l, table := newLabOn(t, mysql, "FULL"), newTable(document(), virtual, invisible)
 	l.create(table, "")
 	l.exec("ALTER TABLE t ADD KEY ((c3 + 1)), ADD KEY ((CAST(c1->'$.n' AS UNSIGNED ARRAY)))")
 	l.exec(`INSERT INTO t (id, c1) VALUES (1, '{"n": [4, 5]}')`)
@@ -180,4 +173,49 @@ func TestPartitionedTable(t *testing.T) {
 	l.create(table, "PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (2), PARTITION high VALUES LESS THAN MAXVALUE)")
 	l.exec("INSERT INTO t VALUES (1, 2001), (2, 2002)")
 	l.verify(table)
+}
+
+// A server computes a virtual column only when it needs it, so each way to change a row is tried.
+func TestGeneratedColumnsInEveryImage(t *testing.T) {
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		number, words, stored := nullable(integer(schemas.Int, false)), nullable(text(schemas.Text, "TEXT", 0, "latin1")), nullable(integer(schemas.Int, false))
+		number.sql += " AS (c1 + 1) VIRTUAL"
+		words.sql += " AS (REPEAT(c1, 3)) VIRTUAL"
+		stored.sql += " AS (c1 * 2) STORED"
+		l, table := newLabOn(t, server, "FULL"), newTable(integer(schemas.Int, false), number, words, stored)
+		l.create(table, "")
+		l.exec("INSERT INTO t (id, c1) VALUES (1, 1)")
+		want := l.selectAll(table.Table)
+		for _, statement := range []string{
+			"UPDATE t SET c1 = 2", "UPDATE t SET id = 2", "UPDATE t, (SELECT 2 AS id) s SET c1 = 3 WHERE t.id = s.id",
+			"INSERT INTO t (id, c1) VALUES (2, 9) ON DUPLICATE KEY UPDATE c1 = 4", "REPLACE INTO t (id, c1) VALUES (2, 5)",
+		} {
+			l.exec("%s", statement)
+			want = append(want, want[len(want)-1], l.selectAll(table.Table)[0])
+		}
+		l.exec("DELETE FROM t")
+		l.verifyImages(table, append(want, want[len(want)-1]))
+	})
+}
+
+func TestKeysAreLeftAsStored(t *testing.T) {
+	onBoth(t, func(t *testing.T, server *stack.MySQL) {
+		l := newLabOn(t, server, "MINIMAL")
+		table := newTable(textOf([]rune("a"), schemas.Char, "CHAR", 4, "ucs2"), text(schemas.VarChar, "VARCHAR", 4, "latin1"),
+			octets(schemas.Binary, "BINARY", 3), enum("ascii", "z", "a"), set("ascii", "z", "a"), year())
+		l.create(table, "")
+		l.exec("INSERT INTO t VALUES (1, 'é ', 'é ', 'a', 'a', 'z,a', 2001)")
+		var got []schemas.Value
+		stack.Check(t, l.eachImage(func(m *rowimage.TableMap) (*rowimage.Decoder, error) {
+			return rowimage.NewKeyDecoder(m, table.Table, []string{"c5", "c4", "c3", "c2", "c1", "id"})
+		}, len(table.Columns), func(_ *rowimage.Decoder, slots []schemas.Value) { got = slots }))
+		stored := func(b string) schemas.Value { return schemas.Value{Kind: schemas.KindBytes, Bytes: []byte(b)} }
+		want := []schemas.Value{
+			{Kind: schemas.KindInt, Bits: 1}, stored("\x00\xe9"), stored("\xe9 "), stored("a\x00\x00"),
+			{Kind: schemas.KindUint, Bits: 2}, {Kind: schemas.KindUint, Bits: 3}, {Kind: schemas.KindNull},
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("slots (-want +got):\n%s", diff)
+		}
+	})
 }

@@ -46,6 +46,9 @@ func charsetOf(c *schemas.Column) string {
 func (s *storedColumn) checkSize(c *schemas.Column) error {
 	switch s.typ {
 	case typeChar, typeVarChar:
+		if c.Type == schemas.Vector {
+			return nil
+		}
 		return same("the length in bytes", s.length, cmp.Or(identifierSizes[c.Type], c.Length*schemas.MaxCharBytes(charsetOf(c))))
 	case typeBit:
 		return same("the number of bits", s.length, c.Length)

@@ -79,24 +79,36 @@ func (d *Decoder) completeImage(dst []byte, image, before *imageReader) ([]byte,
 		if !value.present || value.edits && len(value.stored) == int(c.size) {
 			value = old
 		}
-		switch {
-		case i >= len(d.columns) || image.failed:
-		case value.stored == nil || value.edits && c.format == formatSkipped:
+		if i >= len(d.columns) || image.failed {
+			continue
+		}
+		if value.stored == nil || c.format == formatSkipped && (value.edits || c.compressed) {
 			dst[nulls+i/8] |= 1 << (i % 8)
-		case !value.edits:
-			dst = append(dst, value.stored...)
-		case old.stored == nil || c.size != 4 || uint64(len(old.stored)+len(value.stored)) > math.MaxUint32:
-			return nil, errImpossible
-		default:
-			edits := value.stored[c.size:]
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(1+len(old.stored)+len(edits)))
-			dst = append(append(append(dst, jsonEdited), old.stored...), edits...)
+			continue
+		}
+		var ok bool
+		if dst, ok = c.appendCell(dst, value, old); !ok {
+			return nil, fmt.Errorf("column %s: %w", d.table.Columns[i].Name, errImpossible)
 		}
 	}
 	if image.failed {
 		return nil, errCutShort
 	}
 	return dst, nil
+}
+
+func (c *column) appendCell(dst []byte, value, old cell) ([]byte, bool) {
+	switch {
+	case c.compressed:
+		return c.appendPlain(dst, value.stored)
+	case !value.edits:
+		return append(dst, value.stored...), true
+	}
+	// The edits are only put beside their document, and left for Decode to apply.
+	edits := value.stored[c.size:]
+	size := 1 + uint64(len(old.stored)) + uint64(len(edits))
+	dst = append(binary.LittleEndian.AppendUint32(dst, uint32(size)), jsonEdited)
+	return append(append(dst, old.stored...), edits...), old.stored != nil && c.size == 4 && size <= math.MaxUint32
 }
 
 // imageReader steps through an image that may lack columns.

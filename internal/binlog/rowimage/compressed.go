@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/flate"
-
-	"github.com/binwire/binwire/schemas"
 )
 
 // The first byte of a value in one of MariaDB's COMPRESSED columns is 0 if the rest is plain.
@@ -26,24 +24,20 @@ const (
 	maxValueSize = 1 << 30
 )
 
-func (c *column) decompress(stored []byte, slot *schemas.Value, scratch *[]byte) bool {
-	plain := stored[min(1, len(stored)):]
-	if len(stored) > 0 && stored[0] != 0 {
-		grown, ok := appendInflated(*scratch, stored, uint64(min(c.maxInflated, maxValueSize)))
-		if !ok {
-			return false
-		}
-		plain, *scratch = grown[len(*scratch):], grown
+// appendPlain appends a compressed column's value as an ordinary one's. Both have their length first.
+// It is done before rows are decoded, so that they are weighed against memory at their true size.
+func (c *column) appendPlain(dst, stored []byte) (grown []byte, ok bool) {
+	prefix, value := stored[:c.size], stored[c.size:]
+	dst = append(dst, prefix...)
+	if len(value) == 0 || value[0] == 0 {
+		grown = append(dst, value[min(1, len(value)):]...)
+	} else if grown, ok = appendInflated(dst, value, uint64(min(c.maxBytes, maxValueSize))); !ok {
+		return nil, false
 	}
-	switch c.inflated {
-	case formatUTF8:
-		keepUTF8(slot, scratch, slices.Clip(plain))
-	case formatTranscoded:
-		keep(slot, schemas.KindText, scratch, c.transcode(*scratch, plain))
-	default:
-		slot.Kind, slot.Bytes = schemas.KindBytes, slices.Clip(plain)
-	}
-	return true
+	var size [4]byte
+	binary.LittleEndian.PutUint32(size[:], uint32(len(grown)-len(dst)))
+	copy(grown[len(dst)-len(prefix):len(dst)], size[:])
+	return grown, true
 }
 
 func appendInflated(dst, stored []byte, limit uint64) ([]byte, bool) {
@@ -60,7 +54,7 @@ func appendInflated(dst, stored []byte, limit uint64) ([]byte, bool) {
 	}
 	f, _ := inflaters.Get().(*inflater)
 	defer inflaters.Put(f)
-	grown, ok := f.appendPlain(dst, r.rest, int(size))
+	grown, ok := f.appendStream(dst, r.rest, int(size))
 	if ok && wrapped {
 		ok = len(r.rest) >= adler32.Size && binary.BigEndian.Uint32(r.rest[len(r.rest)-adler32.Size:]) == adler32.Checksum(grown[len(dst):])
 	}
@@ -83,8 +77,8 @@ var inflaters = sync.Pool{New: func() any {
 	return f
 }}
 
-// appendPlain inflates a stream of exactly size bytes. That is only a claim, so room is made as they come.
-func (f *inflater) appendPlain(dst, deflated []byte, size int) ([]byte, bool) {
+// appendStream inflates a stream of exactly size bytes. That is only a claim, so room is made as they come.
+func (f *inflater) appendStream(dst, deflated []byte, size int) ([]byte, bool) {
 	const firstStep = 64 << 10
 	f.source.Reset(deflated)
 	defer f.source.Reset(nil)

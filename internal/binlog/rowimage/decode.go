@@ -104,8 +104,6 @@ func (d *Decoder) Decode(images []byte, slots []schemas.Value, scratch *[]byte) 
 			slot.Kind, slot.Bytes = schemas.KindBytes, images[start:at:at]
 		case formatOldTemporal:
 			slot.Kind, slot.Bits, ok = c.old.read(w)
-		case formatCompressed:
-			ok = c.decompress(images[start:at], slot, scratch)
 		default:
 			ok = c.convert(images[start:at], slot, scratch)
 		}

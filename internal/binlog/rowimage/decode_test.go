@@ -82,7 +82,6 @@ var (
 	centiTime  = sized(schemas.Time, 0, 2, "13 02")
 	varchar    = textual(schemas.VarChar, 2, "utf8mb4", "0f 0800")
 	letters    = textual(schemas.Enum, 0, "ascii", "fe f701", "a", "b")
-	compressed = textual(schemas.VarChar, 255, "latin1", "8d 0001")
 	jsonColumn = plain(schemas.JSON, "f5 04")
 )
 
@@ -131,9 +130,6 @@ var samples = []struct {
 	{textual(schemas.VarChar, 3, "ujis", "0f 0900"), "05 8fb0a1 8fb0", text("丂\uFFFD\uFFFD")},
 	{textual(schemas.VarChar, 3, "gb18030", "0f 0c00"), "09 9439fc36 81308130 81", text("😀\u0080\uFFFD")},
 	{textual(schemas.VarChar, 3, "utf16", "0f 0c00"), "07 d83dde00 d83d 00", text("😀\uFFFD\uFFFD")},
-	{compressed, "0400 00 616263", text("abc")},
-	{compressed, "0800 89ff 4b4c1cd10000", text(strings.Repeat("a", 255))},
-	{plain(schemas.Blob, "8c 01"), "00", octets(schemas.KindBytes, "")},
 	{jsonColumn, "00000000", text("null")},
 	{jsonColumn, "0d000000 00 0100 0c00 0b000100 05ffff 6b", text(`{"k":-1}`)},
 }
@@ -159,7 +155,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestNothingIsAllocatedPerRow(t *testing.T) {
-	slots, scratch := make([]schemas.Value, 1), make([]byte, 0, 2048)
+	slots, scratch := make([]schemas.Value, 1), make([]byte, 0, 64)
 	for _, sample := range samples {
 		d, body := sample.decoder(t), insertOf(image(sample.stored))
 		allocations := testing.AllocsPerRun(100, func() {
@@ -193,26 +189,21 @@ func TestImpossibleValuesAreErrors(t *testing.T) {
 		shape
 		image string
 	}{
-		"null in NOT NULL":    {varchar, "01"},
-		"too long":            {sized(schemas.Binary, 1, 0, "fe fe01"), "00 02 6161"},
-		"NaN":                 {plain(schemas.Float, "04 04"), "00 0000c07f"},
-		"infinity":            {plain(schemas.Double, "05 08"), "00 000000000000f07f"},
-		"a hundred cents":     {money, "00 80 00000000 64"},
-		"ten digits":          {bigDecimal, "00 80 3b9aca00 00000000"},
-		"month 13":            {plain(schemas.Date, "0a"), "00 a1d50f"},
-		"hour 24":             {plain(schemas.DateTime, "12 00"), "00 99b8c38000"},
-		"negative datetime":   {plain(schemas.DateTime, "12 00"), "00 19b8c20000"},
-		"minute 60":           {centiTime, "00 800f00 00"},
-		"839 hours":           {centiTime, "00 b47000 00"},
-		"fraction too large":  {sized(schemas.Timestamp, 0, 2, "11 02"), "00 00000001 64"},
-		"old minute 60":       {plain(schemas.Time, "0b"), "00 701700"},
-		"old month 13":        {plain(schemas.DateTime, "0c"), "00 ffffffffffffffff"},
-		"inflates to less":    {compressed, "00 0800 89ff 4b4c1cd00000"},
-		"inflates to more":    {compressed, "00 0800 89fe 4b4c1cd10000"},
-		"claims a gigabyte":   {plain(schemas.Blob, "8c 04"), "00 0b000000 8c40000000 4b4c1cd10000"},
-		"unknown compression": {compressed, "00 0800 99ff 4b4c1cd10000"},
-		"wrong zlib checksum": {compressed, "00 0e00 81ff 789c 4b4c1cd10000 00000000"},
-		"JSON of no type":     {jsonColumn, "00 01000000 0d"},
+		"null in NOT NULL":   {varchar, "01"},
+		"too long":           {sized(schemas.Binary, 1, 0, "fe fe01"), "00 02 6161"},
+		"NaN":                {plain(schemas.Float, "04 04"), "00 0000c07f"},
+		"infinity":           {plain(schemas.Double, "05 08"), "00 000000000000f07f"},
+		"a hundred cents":    {money, "00 80 00000000 64"},
+		"ten digits":         {bigDecimal, "00 80 3b9aca00 00000000"},
+		"month 13":           {plain(schemas.Date, "0a"), "00 a1d50f"},
+		"hour 24":            {plain(schemas.DateTime, "12 00"), "00 99b8c38000"},
+		"negative datetime":  {plain(schemas.DateTime, "12 00"), "00 19b8c20000"},
+		"minute 60":          {centiTime, "00 800f00 00"},
+		"839 hours":          {centiTime, "00 b47000 00"},
+		"fraction too large": {sized(schemas.Timestamp, 0, 2, "11 02"), "00 00000001 64"},
+		"old minute 60":      {plain(schemas.Time, "0b"), "00 701700"},
+		"old month 13":       {plain(schemas.DateTime, "0c"), "00 ffffffffffffffff"},
+		"JSON of no type":    {jsonColumn, "00 01000000 0d"},
 	} {
 		_, err := c.decoder(t).Decode(unhex(c.image), make([]schemas.Value, 1), new([]byte))
 		if !errors.Is(err, errImpossible) || !strings.Contains(err.Error(), "table d.t, column c") {

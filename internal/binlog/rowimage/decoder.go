@@ -16,20 +16,18 @@ type Decoder struct {
 	strides         []stride
 	bitmapSize      int
 	rowEnd          int // the place of table.RowEnd, or -1
+	// rewrites says that even a whole image is not yet as Decode reads it.
+	rewrites bool
 }
 
 // column is the plan for decoding one column.
 type column struct {
-	format   format
-	size     uint8 // as in storedColumn
-	prefixed bool
-	nullable bool
-	maxBytes uint32 // of a prefixed value
-	json     bool
-
-	// A compressed value is read in the format inflated.
-	inflated    format
-	maxInflated uint32
+	format           format
+	size             uint8 // as in storedColumn
+	prefixed         bool
+	nullable         bool
+	maxBytes         uint32 // of a prefixed value
+	json, compressed bool
 
 	decimal   decimalLayout
 	old       oldTemporal
@@ -64,7 +62,6 @@ const (
 	formatOldTemporal
 	formatUUID
 	formatInet
-	formatCompressed
 )
 
 const binaryCharset = "binary"
@@ -105,6 +102,7 @@ func NewDecoder(m *TableMap, t *schemas.Table, wanted []bool) (*Decoder, error) 
 	}
 	d.columns = d.logged[:len(t.Columns)]
 	d.strides = planStrides(d.columns)
+	d.rewrites = len(d.logged) > len(d.columns) || slices.ContainsFunc(d.columns, func(c column) bool { return c.compressed })
 	return d, nil
 }
 
@@ -132,10 +130,8 @@ func NewKeyDecoder(m *TableMap, t *schemas.Table, columns []string) (*Decoder, e
 
 func (d *Decoder) addColumn(i int, stored *storedColumn, wanted []bool) error {
 	c := &d.logged[i]
-	*c = column{size: stored.size, prefixed: stored.prefixed, nullable: stored.nullable, maxBytes: stored.maxBytes(), json: stored.typ == typeJSON}
-	if stored.compressed {
-		c.maxInflated, c.maxBytes = c.maxBytes, max(c.maxBytes, c.maxBytes+1)
-	}
+	*c = column{size: stored.size, prefixed: stored.prefixed, nullable: stored.nullable, maxBytes: stored.maxBytes()}
+	c.json, c.compressed = stored.typ == typeJSON, stored.compressed
 	if i >= len(d.table.Columns) {
 		return nil
 	}
@@ -152,9 +148,6 @@ func (d *Decoder) addColumn(i int, stored *storedColumn, wanted []bool) error {
 	}
 	if err := c.plan(stored, defined); err != nil {
 		return fmt.Errorf("%w; %s", err, d.table.HowToLeaveOut(defined.Name))
-	}
-	if stored.compressed {
-		c.format, c.inflated = formatCompressed, c.format
 	}
 	return nil
 }
@@ -209,14 +202,12 @@ func (c *column) planLabels(defined *schemas.Column) {
 }
 
 func (c *column) leaveAsStored() {
-	for _, f := range []*format{&c.format, &c.inflated} {
-		switch *f {
-		case formatUTF8, formatTranscoded:
-			*f = formatBytes
-		case formatEnum, formatSet:
-			*f, c.labels = formatUnsigned, nil
-		default:
-		}
+	switch c.format {
+	case formatUTF8, formatTranscoded:
+		c.format = formatBytes
+	case formatEnum, formatSet:
+		c.format, c.labels = formatUnsigned, nil
+	default:
 	}
 }
 

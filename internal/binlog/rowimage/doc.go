@@ -7,7 +7,7 @@
 // A rows event holds a header and then images: one per inserted or deleted row, and two per
 // updated row. An image is a bitmap of the null columns followed by the other columns' values.
 // Generated and invisible columns are in it, as are MariaDB's hidden ones. Where the server has left
-// columns out, or logged edits in place of a JSON document, [Decoder.Images] and
+// columns out, compressed them, or logged edits in place of a JSON document, [Decoder.Images] and
 // [Decoder.EditedImages] rewrite the images as whole ones, so [Decoder.Decode] knows only one form.
 //
 // A body is an event without its 19-byte header and without its checksum. The package does no

@@ -2,6 +2,7 @@ package rowimage
 
 import (
 	"encoding/json"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -24,6 +25,12 @@ func fixtures() []fixture {
 	for _, sample := range samples {
 		table, tableMap := sample.table()
 		all = append(all, fixture{table, tableMap, insertOf(image(sample.stored)), false, insert})
+	}
+	for _, name := range slices.Sorted(maps.Keys(compressedSamples)) {
+		sample := compressedSamples[name]
+		if table, tableMap := sample.table(); sample.sound {
+			all = append(all, fixture{table, tableMap, insertOf(image(sample.stored)), true, insert})
+		}
 	}
 	// These have names, labels, character sets and a key, as under binlog_row_metadata=FULL.
 	table, tableMap := letters.table()

@@ -6,8 +6,8 @@ import "fmt"
 // number of rows that they make. An update has two images per row: before, then after.
 // Version 2 events are those that MySQL has written since 5.6.
 //
-// The images are a part of body, unless the server left columns out. Then they are a completed
-// copy, or the error wraps ErrPartialImage.
+// The images are a part of body, unless the server left columns out, added some or compressed them.
+// Then they are a rewritten copy. If a wanted column is missing, the error wraps ErrPartialImage.
 func (d *Decoder) Images(body []byte, version2, update bool) (images []byte, rows int, err error) {
 	return d.images(body, rowsForm{version2: version2, update: update})
 }
@@ -56,7 +56,7 @@ func (d *Decoder) readHeader(body []byte, form *rowsForm) (images []byte, whole 
 	if columns := r.packed(); columns != uint64(len(d.logged)) && !r.failed {
 		return nil, false, fmt.Errorf("the event is damaged: it has %d columns, and its table map %d", columns, len(d.logged))
 	}
-	whole = !form.edited && len(d.logged) == len(d.columns)
+	whole = !form.edited && !d.rewrites
 	for i := range form.imagesPerRow() {
 		if form.present[i] = r.take(uint64(bitmapSize(len(d.logged)))); r.failed {
 			return nil, false, errCutShort
