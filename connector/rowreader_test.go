@@ -36,7 +36,7 @@ func TestRowsAreReadAndCountedAsPublished(t *testing.T) {
 		{op: envelope.OpUpdate, images: "aaabaAABbb", rows: 5, changes: "u0:0 u1:1 d2:3 u4:4 ", events: 5},
 		{op: envelope.OpUpdate, images: "aaabaAABbb", rows: 5, skip: 2, changes: "d2:3 u4:4 ", events: 5},
 		{op: envelope.OpUpdate, images: "aaaAbB", rows: 3, skipped: config.Operations{Update: true}, changes: "u0:0 d1:0 d2:1 ", events: 2},
-		{op: envelope.OpUpdate, images: "aAabaa", rows: 3, skipped: config.Operations{Delete: true}, changes: "d0:0 u1:0 u2:1 ", events: 2},
+		{op: envelope.OpUpdate, images: "aAabaa", rows: 3, skipped: config.Operations{Delete: true}, changes: "d0:0 u1:0 u2:2 ", events: 3},
 	} {
 		reader := newRowReader(&config.Connector{Filter: new(config.Filter), Format: config.Format{Transactions: true, Skipped: c.skipped}})
 		s := &segment{op: c.op, table: table, decoder: letterDecoder{}, images: []byte(c.images), rows: c.rows, skip: c.skip}

@@ -77,7 +77,7 @@ func (e *Encoder) Encode(c *Change, emit func(*Record) error) error {
 // Records returns all of a change's records, which are valid until the encoder's next use, or none and an error.
 //
 // A delete is followed by its tombstone. An update of the key becomes a delete, its tombstone
-// and a create. As in Debezium, skipped.operations applies to the update, and then to each half.
+// and a create. As in Debezium, skipped.operations treats them together, as the update that they are.
 func (e *Encoder) Records(c *Change) ([]Record, error) {
 	e.begin(c)
 	e.records = e.records[:0]
@@ -114,7 +114,7 @@ func (e *Encoder) Events(c *Change) int64 {
 		return 1
 	}
 	if !bytes.Equal(e.key(e.plan.oldKey), e.key(e.plan.newKey)) {
-		return e.format.published(OpDelete) + e.format.published(OpCreate)
+		return 2
 	}
 	if e.unchanged() {
 		return 0
@@ -126,13 +126,6 @@ func (e *Encoder) Events(c *Change) int64 {
 func (f *Format) Skips(op Op) bool {
 	skipped := &f.settings.Skipped
 	return op == OpCreate && skipped.Create || op == OpUpdate && skipped.Update || op == OpDelete && skipped.Delete
-}
-
-func (f *Format) published(op Op) int64 {
-	if f.Skips(op) {
-		return 0
-	}
-	return 1
 }
 
 func (e *Encoder) turnTo(table *schemas.Table) error {
@@ -178,14 +171,9 @@ func (e *Encoder) unchanged() bool {
 }
 
 func (e *Encoder) addKeyChange(oldKey, newKey []byte) {
-	if !e.format.Skips(OpDelete) {
-		e.newKeyHeaders[0].Value = e.render(e.plan.newKeyHeader())
-		e.addDelete(oldKey, e.newKeyHeaders)
-	}
-	if !e.format.Skips(OpCreate) {
-		e.oldKeyHeaders[0].Value = e.render(e.plan.oldKeyHeader())
-		e.add(RoleCreate, newKey, e.event(e.plan.create), e.oldKeyHeaders)
-	}
+	e.newKeyHeaders[0].Value, e.oldKeyHeaders[0].Value = e.render(e.plan.newKeyHeader()), e.render(e.plan.oldKeyHeader())
+	e.addDelete(oldKey, e.newKeyHeaders)
+	e.add(RoleCreate, newKey, e.event(e.plan.create), e.oldKeyHeaders)
 }
 
 func (e *Encoder) addDelete(key []byte, headers []Header) {
