@@ -28,13 +28,16 @@ type Table struct {
 	DeclaredCharset string `json:"declared_charset,omitempty"`
 	// Indexes leaves out those that the server adds for foreign keys by itself.
 	Indexes []Index `json:"indexes,omitempty"`
-	Comment string  `json:"comment,omitempty"`
+	// ForeignKeys are those of which the table is the child.
+	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	Comment     string       `json:"comment,omitempty"`
 	// Engine is MariaDB's storage engine in lower case, and is empty for InnoDB and on MySQL.
 	Engine string `json:"engine,omitempty"`
 	// Period is MariaDB's application-time period.
 	Period Period `json:"period,omitzero"`
-	// RowEnd names the column in which a system-versioned table keeps the end of a row's life.
-	RowEnd string `json:"row_end,omitempty"`
+	// RowStart and RowEnd name the columns in which a system-versioned table keeps the span of a row's life.
+	RowStart string `json:"row_start,omitempty"`
+	RowEnd   string `json:"row_end,omitempty"`
 	// Sequence marks one of MariaDB's sequences, which the binlog treats as a table of one row.
 	Sequence bool `json:"sequence,omitempty"`
 	// Lookalike marks a table that has the name of a migration tool's working table, but was not made as one.
@@ -51,6 +54,13 @@ func (t *Table) HowToLeaveOut(column string) string {
 	return "leave the column out with column.exclude.list"
 }
 
+// ForeignKey is one foreign key of a table.
+type ForeignKey struct {
+	Name string `json:"name"`
+	// Cascades marks CASCADE and SET NULL, by which the server changes the table's rows without row events.
+	Cascades bool `json:"cascades,omitempty"`
+}
+
 // Period is a span of time that two columns of each row bound.
 type Period struct {
 	Name  string `json:"name"`
@@ -65,9 +75,10 @@ type Index struct {
 	// Columns has an empty name in the place of an expression.
 	Columns []string `json:"columns"`
 	Unique  bool     `json:"unique,omitempty"`
-	// Prefixes has, for each of Columns, the length that is indexed, or 0 for the whole. It is nil if all are whole.
+	// Prefixes has, for each of Columns, the length that is indexed, or 0 for the whole. It is nil if all are
+	// whole, and on MySQL, where it has no bearing on rows.
 	Prefixes []int `json:"prefixes,omitempty"`
-	// Hashed marks a unique index that MariaDB keeps through a hidden column.
+	// Hashed marks a unique index that MariaDB keeps as a hash: in InnoDB and MyISAM, through a hidden column.
 	Hashed bool `json:"hashed,omitempty"`
 }
 
@@ -89,7 +100,7 @@ type Column struct {
 	Labels   []string `json:"labels,omitempty"`
 	Nullable bool     `json:"nullable,omitempty"`
 	// Hidden marks a column that the server added. It is in row images, but never in SELECT * or
-	// in events. Hidden columns come last. A column that was declared INVISIBLE is an ordinary one.
+	// in events. A column that was declared INVISIBLE is an ordinary one.
 	Hidden bool `json:"hidden,omitempty"`
 	// Compressed marks MariaDB's COMPRESSED, whose stored values begin with a header.
 	Compressed bool        `json:"compressed,omitempty"`

@@ -14,12 +14,15 @@ type alterTable struct {
 	id, newID schemas.TableID
 	tableBody
 	droppedColumns, droppedIndexes, droppedConstraints []string
+	droppedForeignKeys                                 []string
 	renamedColumns, renamedIndexes                     []renaming
 	defaults                                           []defaultClause
 	// ifExists marks ALTER TABLE IF EXISTS, and droppedIfExists lists the columns of DROP IF EXISTS.
 	ifExists        bool
 	droppedIfExists []string
 	dropsVersioning bool
+	// hidesSystemTime is set if its columns are dropped from a table that stays versioned.
+	hidesSystemTime bool
 	droppedPeriod   string
 	// rebuilds is set unless the statement only renames the table, or switches its keys on or off.
 	rebuilds bool
@@ -99,9 +102,14 @@ func (a *alterTable) build(e *edit) (*schemas.Table, error) {
 	if len(a.emptied) == 0 && (roundsValues(old, table, slots) || valueOr(a.engine, "") == "blackhole") {
 		e.markEmptied([]schemas.TableID{cmp.Or(a.newID, a.id)})
 	}
+	table.ForeignKeys = joinForeignKeys(old.ID.Name, old.ForeignKeys, slices.Concat(a.droppedForeignKeys, a.droppedConstraints), a.foreignKeys)
 	a.keepPeriods(table, old, slots)
 	a.keepIndexes(table, old, slots)
-	return table, a.complete(table, a.addsVersioning || old.RowEnd != "" && !a.dropsVersioning, false)
+	var systemTime []schemas.Column
+	if a.addsVersioning || old.RowEnd != "" && !a.dropsVersioning {
+		systemTime = implicitSystemTime(old)
+	}
+	return table, a.complete(table, systemTime, false)
 }
 
 // forcedCharset returns the target of CONVERT TO, if the statement has one.
@@ -123,7 +131,7 @@ func (a *alterTable) keepIndexes(table, old *schemas.Table, slots []columnSlot) 
 			continue
 		}
 		index = mapParts(index, func(column string) (string, bool) { return followColumn(column, slots) })
-		index.Name, index.Hashed = renamed(a.renamedIndexes, index.Name), false
+		index.Name, index.Hashed = renamed(a.renamedIndexes, index.Name), index.Hashed && !hashesByColumn(old)
 		if len(index.Columns) > 0 {
 			table.Indexes = append(table.Indexes, index)
 		}

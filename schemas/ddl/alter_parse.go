@@ -144,7 +144,9 @@ func (p *parser) dropClause(a *alterTable) {
 		a.droppedIndexes = append(a.droppedIndexes, p.nameIfExists())
 	case p.accept("CONSTRAINT"):
 		a.droppedConstraints = append(a.droppedConstraints, p.nameIfExists())
-	case p.accept("FOREIGN", "KEY"), p.accept("CHECK"):
+	case p.accept("FOREIGN", "KEY"):
+		a.droppedForeignKeys = append(a.droppedForeignKeys, p.nameIfExists())
+	case p.accept("CHECK"):
 		p.nameIfExists()
 	case p.accept("SYSTEM", "VERSIONING"):
 		a.dropsVersioning = true

@@ -117,7 +117,9 @@ func (e *edit) rename(from, to schemas.TableID, table *schemas.Table) {
 		e.put(schemas.Definition{ID: id, Program: &trigger})
 	}
 	e.drop(from)
-	e.putTable(to, *table)
+	moved := *table
+	moved.ForeignKeys = renameForeignKeys(table.ForeignKeys, from.Name, to.Name)
+	e.putTable(to, moved)
 	e.named = append(e.named, to)
 }
 

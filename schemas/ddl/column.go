@@ -19,8 +19,8 @@ type columnSpec struct {
 	saysNull, hasDefault bool
 	generated            bool
 	primary, unique      bool
-	// versioned marks WITH SYSTEM VERSIONING, and endsRow AS ROW END.
-	versioned, endsRow bool
+	// versioned marks WITH SYSTEM VERSIONING, and the others AS ROW START and AS ROW END.
+	versioned, startsRow, endsRow bool
 }
 
 func (c *columnSpec) makeSerial() {
@@ -33,7 +33,7 @@ func (p *parser) column(body *tableBody, conditional bool) columnSpec {
 	c := columnSpec{Column: schemas.Column{Name: p.columnName(), Nullable: true}}
 	p.dataType(&c)
 	for !p.atEnd() && !p.at(",", ")", "FIRST", "AFTER", "PARTITION", "REMOVE") {
-		if !p.columnAttribute(&c) && !p.versioningAttribute(&c) && !p.skipColumnAttribute() {
+		if !p.columnAttribute(&c) && !p.versioningAttribute(&c) && !p.inlineReference(body) && !p.skipColumnAttribute() {
 			p.unexpected()
 		}
 	}
@@ -55,7 +55,7 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 	case p.accept("DEFAULT"):
 		c.defaultValue, c.hasDefault = p.defaultValue(), true
 	case p.accept("AUTO_INCREMENT"):
-		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer && !p.mariaDB, true
+		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer, true
 	case p.accept("ON", "UPDATE"):
 		c.Declared.Automatic = true
 		return p.acceptNow()
@@ -86,9 +86,6 @@ func (p *parser) skipColumnAttribute() bool {
 		p.skip()
 	case p.accept("CONSTRAINT"):
 		p.skipUntil("CHECK")
-	case p.accept("REFERENCES"):
-		p.tableID()
-		p.skipUntil(",", ")", "FIRST", "AFTER", "PARTITION")
 	default:
 		return p.engineAttribute()
 	}

@@ -30,6 +30,7 @@ func (a *alterTable) unconditional(old *schemas.Table) *alterTable {
 		}
 	}
 	settled.settleIndexes(old)
+	settled.settleSystemTime(old)
 	return &settled
 }
 
@@ -52,3 +53,13 @@ func (a *alterTable) settleIndexes(old *schemas.Table) {
 }
 
 func (s *indexSpec) likelyName() string { return cmp.Or(s.Name, s.Columns[0]) }
+
+// settleSystemTime sees to a versioned table's dropped start and end, which the server only hides, in their places.
+func (a *alterTable) settleSystemTime(old *schemas.Table) {
+	if a.hidesSystemTime = !a.dropsVersioning && containsName(a.droppedColumns, old.RowEnd); a.hidesSystemTime {
+		a.droppedColumns = slices.DeleteFunc(a.droppedColumns, func(name string) bool {
+			return sameName(name, old.RowStart) || sameName(name, old.RowEnd)
+		})
+		a.renamedColumns = append(a.renamedColumns, renaming{from: old.RowStart, to: implicitRowStart}, renaming{from: old.RowEnd, to: implicitRowEnd})
+	}
+}

@@ -5,15 +5,17 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/binwire/binwire/schemas"
 )
 
 // tableBody is what CREATE TABLE and ALTER TABLE can both declare.
 type tableBody struct {
-	columns  []columnClause
-	indexes  []indexSpec
-	charsets charsetOptions
+	columns     []columnClause
+	indexes     []indexSpec
+	foreignKeys []schemas.ForeignKey
+	charsets    charsetOptions
 	// comment and engine are nil unless the statement gives them.
 	comment, engine *string
 	mariaDBBody
@@ -37,13 +39,29 @@ func (p *parser) newBody() tableBody {
 	return tableBody{explicitTimestamps: p.explicitTimestamps, mariaDBBody: mariaDBBody{mariaDB: p.mariaDB}}
 }
 
-func (p *parser) createTable(replaces bool) {
-	s := p.statement
-	s.Kind, s.IfNotExists = Definition, p.accept("IF", "NOT", "EXISTS")
+// newCreate reads the table's name, and lists it in both spellings if it may have been misread.
+func (p *parser) newCreate(replaces bool) *createTable {
+	asUTF8 := *p
+	asUTF8.clientCharset, asUTF8.pairs = utf8mb4, nil
 	create := &createTable{id: p.subject(), tableBody: p.newBody(), replaces: replaces}
 	create.printed = !p.shown && (p.byServer || p.looksPrinted())
 	create.misread = create.printed && (p.clientCharset != utf8mb4 && p.clientCharset != utf8mb3 && !isASCII(p.source) ||
 		p.mode&modeNoBackslashEscapes != 0 && strings.Contains(p.source, `\`))
+	if create.misread && utf8.ValidString(p.source) {
+		asUTF8.subject()
+	}
+	return create
+}
+
+func (p *parser) createTable(replaces bool) {
+	s := p.statement
+	s.Kind, s.IfNotExists = Definition, p.accept("IF", "NOT", "EXISTS")
+	create := p.newCreate(replaces)
+	if replaces && p.failed { // All that it did was to drop the old table.
+		s.action = dropTables{{create.id, create.id, "DROP TABLE " + quoteTable(create.id)}}
+		p.skipUntil()
+		return
+	}
 	s.action = create
 	s.WritesRows = hasQuery(p.lexer, p.token)
 	switch {
@@ -55,7 +73,6 @@ func (p *parser) createTable(replaces bool) {
 		create.like = p.tableID()
 		p.expect(")")
 	default:
-		s.StartsTransaction = hasStartTransaction(p.lexer)
 		p.group(func() { p.tableElement(&create.tableBody) })
 		for p.accept(",") || p.accept("START", "TRANSACTION") || p.tableOption(&create.tableBody) {
 			continue
@@ -78,8 +95,8 @@ func hasQuery(rest lexer, t token) bool {
 	return false
 }
 
-// hasStartTransaction looks on its own, because the answer is needed even if the columns cannot be read.
-// The server writes the words after ENGINE and before the other table options.
+// hasStartTransaction looks for the words that the server adds to a CREATE ... SELECT.
+// It writes them after ENGINE and before the other table options.
 func hasStartTransaction(rest lexer) bool {
 	var before token
 	for t := rest.next(); t.kind != tokenEnd; before, t = t, rest.next() {
@@ -155,8 +172,11 @@ func (c *createTable) apply(e *edit) error {
 	e.create(c.id, *table)
 	e.effect.Created = append(e.effect.Created, e.catalog.fold(c.id))
 	e.describe("CREATE", e.statement.wording, c.id)
-	if slices.ContainsFunc(table.Columns, c.doubts) {
-		e.putTable(c.id, schemas.Table{Unknown: "the server logged its CREATE TABLE in words that may not spell its labels and names exactly"})
+	// There is a second name if the first may have been misread.
+	if names := e.statement.Tables; len(names) > 1 || slices.ContainsFunc(table.Columns, c.doubts) {
+		for _, id := range names {
+			e.putTable(id, schemas.Table{Unknown: "the server logged its CREATE TABLE in words that may not spell its labels and names exactly"})
+		}
 	}
 	return nil
 }
@@ -169,12 +189,16 @@ func (c *createTable) doubts(column schemas.Column) bool {
 func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 	if c.like.Name != "" {
 		table, err := catalog.knownTable(c.like)
-		if err == nil && c.mariaDB {
+		if err != nil {
+			return nil, err
+		}
+		if table = new(*table); c.mariaDB {
 			table = rebuilt(table)
 		}
-		return table, err
+		table.ForeignKeys = nil
+		return table, nil
 	}
-	table := &schemas.Table{}
+	table := &schemas.Table{ForeignKeys: joinForeignKeys(catalog.fold(c.id).Name, nil, nil, c.foreignKeys)}
 	c.setOptions(table, cmp.Or(c.charsets.named, catalog.databaseCharset(c.id.Database)))
 	slots := make([]columnSlot, len(c.columns))
 	for i := range c.columns {
@@ -183,8 +207,11 @@ func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 	if err := c.resolveColumns(table, slots, ""); err != nil {
 		return nil, err
 	}
-	versioned := c.addsVersioning || slices.ContainsFunc(c.columns, func(c columnClause) bool { return c.spec.versioned })
-	return table, c.complete(table, versioned, true)
+	var systemTime []schemas.Column
+	if c.addsVersioning || slices.ContainsFunc(c.columns, func(c columnClause) bool { return c.spec.versioned }) {
+		systemTime = implicitSystemTime(table)
+	}
+	return table, c.complete(table, systemTime, true)
 }
 
 // setOptions gives a table its character set, and what the statement says of it besides.
@@ -197,9 +224,11 @@ func (b *tableBody) setOptions(table *schemas.Table, c charset) {
 }
 
 // complete adds the new period and indexes to a table that has its columns, and then the hidden columns.
-func (b *tableBody) complete(table *schemas.Table, versioned, creating bool) error {
+func (b *tableBody) complete(table *schemas.Table, systemTime []schemas.Column, creating bool) error {
 	for _, clause := range b.columns {
-		if clause.spec.endsRow {
+		if clause.spec.startsRow {
+			table.RowStart = clause.spec.Name
+		} else if clause.spec.endsRow {
 			table.RowEnd = clause.spec.Name
 		}
 	}
@@ -210,7 +239,7 @@ func (b *tableBody) complete(table *schemas.Table, versioned, creating bool) err
 		return err
 	}
 	if b.mariaDB {
-		addHiddenColumns(table, versioned)
+		addHiddenColumns(table, systemTime)
 	}
 	return nil
 }

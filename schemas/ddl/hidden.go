@@ -8,28 +8,39 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// implicitRowEnd is the end column of a system-versioned table that declares none.
-const implicitRowEnd = "row_end"
+// The names of the columns of system time in a table that does not declare them.
+const implicitRowStart, implicitRowEnd = "row_start", "row_end"
 
 func visibleColumns(table *schemas.Table) []schemas.Column {
-	if at := slices.IndexFunc(table.Columns, func(c schemas.Column) bool { return c.Hidden }); at >= 0 {
-		return table.Columns[:at:at]
-	}
-	return table.Columns
+	return slices.DeleteFunc(slices.Clone(table.Columns), func(c schemas.Column) bool { return c.Hidden })
 }
 
-// addHiddenColumns adds what MariaDB does to a table that has only its declared columns:
-// those of system time, and then a hash for each unique index that the engine cannot keep.
-func addHiddenColumns(table *schemas.Table, versioned bool) {
-	if versioned && table.RowEnd == "" {
-		table.RowEnd = implicitRowEnd
-		for _, name := range []string{"row_start", implicitRowEnd} {
-			table.Columns = append(table.Columns, schemas.Column{Name: name, Type: schemas.Timestamp, Scale: 6, Hidden: true})
+// implicitSystemTime returns the hidden columns of system time that a table has, or else new ones.
+func implicitSystemTime(old *schemas.Table) (columns []schemas.Column) {
+	for _, name := range []string{implicitRowStart, implicitRowEnd} {
+		column := schemas.Column{Name: name, Type: schemas.Timestamp, Scale: 6, Hidden: true}
+		if at := findColumn(old.Columns, name); at >= 0 && old.Columns[at].Hidden {
+			column = old.Columns[at]
 		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// addHiddenColumns adds what MariaDB does to a table that has only its declared columns: those of
+// system time, unless it declares them, and then a hash for each unique index that the engine cannot keep.
+func addHiddenColumns(table *schemas.Table, systemTime []schemas.Column) {
+	if systemTime != nil && table.RowEnd == "" {
+		table.RowStart, table.RowEnd = implicitRowStart, implicitRowEnd
+		table.Columns = append(table.Columns, systemTime...)
+	}
+	if !hashesByColumn(table) {
+		return
 	}
 	number := 0
 	for i := range table.Indexes {
 		index := &table.Indexes[i]
+		*index = withoutIdlePrefixes(table, *index)
 		if index.Hashed = needsHash(table, index); !index.Hashed {
 			continue
 		}
@@ -43,12 +54,24 @@ func addHiddenColumns(table *schemas.Table, versioned bool) {
 	}
 }
 
+// withoutIdlePrefixes forgets, as the server does, the prefixes that leave nothing out.
+func withoutIdlePrefixes(table *schemas.Table, index schemas.Index) schemas.Index {
+	index.Prefixes = slices.Clone(index.Prefixes)
+	for i, prefix := range index.Prefixes {
+		if at := findColumn(table.Columns, index.Columns[i]); at < 0 || keyBytes(&table.Columns[at], prefix) == keyBytes(&table.Columns[at], 0) {
+			index.Prefixes[i] = 0
+		}
+	}
+	return mapParts(index, func(column string) (string, bool) { return column, true })
+}
+
 // longestKeys gives the size of the longest index of each engine that falls back on a hash.
 var longestKeys = map[string]int{"": 3072, "myisam": 1000}
 
+func hashesByColumn(table *schemas.Table) bool { return longestKeys[table.Engine] > 0 }
+
 func needsHash(table *schemas.Table, index *schemas.Index) bool {
-	longest, hashes := longestKeys[table.Engine]
-	if !hashes || !index.Unique || index.Name == primaryIndex {
+	if !index.Unique || index.Name == primaryIndex {
 		return false
 	}
 	size := 0
@@ -60,7 +83,7 @@ func needsHash(table *schemas.Table, index *schemas.Index) bool {
 	if at := findColumn(table.Columns, table.RowEnd); at >= 0 {
 		size += keyBytes(&table.Columns[at], 0)
 	}
-	return index.Hashed || size > longest
+	return index.Hashed || size > longestKeys[table.Engine]
 }
 
 var fixedKeyBytes = map[schemas.Type]int{
@@ -101,13 +124,13 @@ func rebuilt(old *schemas.Table) *schemas.Table {
 	table := *old
 	table.Columns, table.Indexes = visibleColumns(old), slices.Clone(old.Indexes)
 	for i := range table.Indexes {
-		table.Indexes[i].Hashed = false
+		table.Indexes[i].Hashed = table.Indexes[i].Hashed && !hashesByColumn(old)
 	}
-	if findColumn(table.Columns, table.RowEnd) < 0 {
-		table.RowEnd = ""
+	var systemTime []schemas.Column
+	if old.RowEnd != "" && findColumn(table.Columns, old.RowEnd) < 0 {
+		table.RowEnd, systemTime = "", implicitSystemTime(old)
 	}
-	table.Columns = slices.Clone(table.Columns)
-	addHiddenColumns(&table, old.RowEnd != "")
+	addHiddenColumns(&table, systemTime)
 	return &table
 }
 

@@ -27,7 +27,9 @@ type indexSpec struct {
 func (p *parser) constraint(body *tableBody) bool {
 	var index indexSpec
 	named := p.accept("CONSTRAINT")
-	p.accept("IF", "NOT", "EXISTS") // of a check
+	if named {
+		p.accept("IF", "NOT", "EXISTS") // of a check
+	}
 	if named && !p.at("PRIMARY", "UNIQUE", "FOREIGN", "CHECK") {
 		index.Name = p.name()
 	}
@@ -39,7 +41,10 @@ func (p *parser) constraint(body *tableBody) bool {
 		index.Unique = p.advance().is("UNIQUE")
 		p.acceptAny("INDEX", "KEY")
 	case p.acceptAny("INDEX", "KEY"):
-	case p.acceptAny("FOREIGN", "CHECK"):
+	case p.accept("FOREIGN", "KEY"):
+		p.foreignKey(body, index.Name)
+		return true
+	case p.accept("CHECK"):
 		p.skipUntil(",", ")")
 		return true
 	default:
@@ -81,7 +86,9 @@ func (p *parser) keyParts(index *indexSpec) {
 				p.expect(")")
 			}
 		}
-		index.Columns, index.Prefixes = append(index.Columns, column), append(index.Prefixes, prefix)
+		if index.Columns = append(index.Columns, column); p.mariaDB {
+			index.Prefixes = append(index.Prefixes, prefix)
+		}
 		index.withoutOverlaps = p.accept("WITHOUT", "OVERLAPS")
 		p.skipUntil(",", ")")
 	})
@@ -123,7 +130,7 @@ func sameName(a, b string) bool { return strings.EqualFold(a, b) }
 // addIndexes adds indexes to a table that is being built, and settles its key.
 // Only when creating the table does Debezium consider an inline UNIQUE for the key.
 func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
-	var candidates []indexSpec
+	var candidates []schemas.Index
 	for _, spec := range specs {
 		spec.Columns = slices.Clone(spec.Columns)
 		if spec.withoutOverlaps {
@@ -144,7 +151,7 @@ func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
 		})
 		table.Indexes = append(table.Indexes, spec.Index)
 		if creating || !spec.inline {
-			candidates = append(candidates, spec)
+			candidates = append(candidates, spec.Index)
 		}
 	}
 	settleKey(table, candidates)
@@ -160,10 +167,10 @@ func freeIndexName(indexes []schemas.Index, base string) string {
 }
 
 // settleKey chooses the columns of an event's key, as Debezium does: the primary key; else the
-// key so far; else the first new unique index that is inline or has no nullable column.
-// Debezium also keeps a key whose index is gone. That would let compaction erase rows, so here
-// such a key gives way to any unique index that remains.
-func settleKey(table *schemas.Table, candidates []indexSpec) {
+// key so far; else the first new unique index. Debezium also keeps a key whose index is gone, and
+// takes an inline UNIQUE that allows NULL. Either would let compaction erase rows, so here a key
+// is always unique and never null, and one that has ceased to be gives way to any index that is.
+func settleKey(table *schemas.Table, candidates []schemas.Index) {
 	if at := findIndex(table.Indexes, primaryIndex); at >= 0 {
 		table.Key = table.Indexes[at].Columns
 		for i := range table.Columns {
@@ -173,23 +180,18 @@ func settleKey(table *schemas.Table, candidates []indexSpec) {
 		}
 		return
 	}
+	notNull := func(column string) bool { return !table.Columns[findColumn(table.Columns, column)].Nullable }
 	if len(table.Key) > 0 {
-		candidates = nil
-		for _, index := range table.Indexes {
-			if uniqueOver(index, func(column string) bool { return slices.Contains(table.Key, column) }) {
-				return
-			}
-			candidates = append(candidates, indexSpec{Index: index})
+		candidates = table.Indexes
+		if slices.ContainsFunc(candidates, func(index schemas.Index) bool {
+			return uniqueOver(index, func(column string) bool { return slices.Contains(table.Key, column) && notNull(column) })
+		}) {
+			return
 		}
 	}
 	table.Key = nil
-	for _, candidate := range candidates {
-		if uniqueOver(candidate.Index, func(column string) bool {
-			return candidate.inline || !table.Columns[findColumn(table.Columns, column)].Nullable
-		}) {
-			table.Key = candidate.Columns
-			return
-		}
+	if at := slices.IndexFunc(candidates, func(index schemas.Index) bool { return uniqueOver(index, notNull) }); at >= 0 {
+		table.Key = candidates[at].Columns
 	}
 }
 

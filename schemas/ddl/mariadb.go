@@ -7,8 +7,8 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// systemTime is the name of the period of a system-versioned table.
-const systemTime = "SYSTEM_TIME"
+// systemPeriod is the name of the period of a system-versioned table.
+const systemPeriod = "SYSTEM_TIME"
 
 // mariaDBBody is the part of a tableBody that only MariaDB has.
 type mariaDBBody struct {
@@ -66,7 +66,7 @@ func (p *parser) compression(c *columnSpec) bool {
 func (p *parser) generation(c *columnSpec) {
 	c.generated = true
 	if p.accept("ROW") {
-		c.Nullable, c.endsRow = false, p.at("END")
+		c.Nullable, c.startsRow, c.endsRow = false, p.at("START"), p.at("END")
 	}
 	p.skip()
 }
@@ -136,16 +136,20 @@ func (p *parser) period(body *tableBody) bool {
 	p.expect(",")
 	period.End = p.name()
 	p.expect(")")
-	if !sameName(period.Name, systemTime) { // The columns of that one say what they are.
+	if !sameName(period.Name, systemPeriod) { // The columns of that one say what they are.
 		body.period = period
 	}
 	return true
 }
 
-// keepPeriods carries over the old period and the end of system time, following their columns.
+// keepPeriods carries over the old periods, of application and system time, following their columns.
 func (a *alterTable) keepPeriods(table, old *schemas.Table, slots []columnSlot) {
 	if findColumn(visibleColumns(old), old.RowEnd) >= 0 && !a.dropsVersioning {
+		table.RowStart, _ = followColumn(old.RowStart, slots)
 		table.RowEnd, _ = followColumn(old.RowEnd, slots)
+		for i, column := range table.Columns {
+			table.Columns[i].Hidden = a.hidesSystemTime && (column.Name == table.RowStart || column.Name == table.RowEnd)
+		}
 	}
 	if old.Period.Name != "" && !sameName(old.Period.Name, a.droppedPeriod) {
 		table.Period.Name = old.Period.Name

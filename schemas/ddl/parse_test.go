@@ -87,21 +87,18 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseFlags(t *testing.T) {
-	for sql, want := range map[string][3]bool{
-		"CREATE TABLE IF NOT EXISTS t (a INT)":                {true, false, false},
-		"CREATE DATABASE IF NOT EXISTS x":                     {true, false, false},
-		"CREATE TABLE t (a INT) START TRANSACTION":            {false, true, false},
-		"CREATE TABLE t (a NOVELTY) START TRANSACTION":        {false, true, false},
-		"CREATE TABLE t (a INT) START TRANSACTION COMMENT=''": {false, true, false},
-		"CREATE TABLE t (a INT) COMMENT 'START TRANSACTION'":  {false, false, false},
-		"CREATE TABLE x.select (`table` INT) COMMENT 'TABLE'": {false, false, false},
-		"CREATE TABLE t (a INT) ((SELECT 1))":                 {false, false, true},
-		"CREATE TABLE t TABLE u":                              {false, false, true},
-		"CREATE TABLE t VALUES ROW(1)":                        {false, false, true},
+	for sql, want := range map[string][2]bool{
+		"CREATE TABLE IF NOT EXISTS t (a INT)":                {true, false},
+		"CREATE DATABASE IF NOT EXISTS x":                     {true, false},
+		"CREATE TABLE t (a INT) START TRANSACTION":            {false, false},
+		"CREATE TABLE x.select (`table` INT) COMMENT 'TABLE'": {false, false},
+		"CREATE TABLE t (a INT) ((SELECT 1))":                 {false, true},
+		"CREATE TABLE t TABLE u":                              {false, true},
+		"CREATE TABLE t VALUES ROW(1)":                        {false, true},
 	} {
 		s := Parse(shopQuery(sql))
-		if got := [3]bool{s.IfNotExists, s.StartsTransaction, s.WritesRows}; got != want {
-			t.Errorf("%s\nIfNotExists, StartsTransaction, WritesRows = %v, want %v", sql, got, want)
+		if got := [2]bool{s.IfNotExists, s.WritesRows}; got != want {
+			t.Errorf("%s\nIfNotExists, WritesRows = %v, want %v", sql, got, want)
 		}
 	}
 }

@@ -25,8 +25,8 @@ type parser struct {
 	serverCharset      string
 	explicitTimestamps bool
 	// byServer is set if the server wrote the text, which then spells out every NOT NULL.
-	byServer bool
-	shown    bool // as in Query
+	byServer      bool
+	shown, failed bool // as in Query
 	// modeUntold is set if the text may have been read under another sql_mode than mode.
 	modeUntold bool
 	// charsetProblem is set when the text cannot be decoded.
@@ -42,6 +42,7 @@ func newParser(q Query) *parser {
 		serverCharset:      schemas.CharsetOfCollation(q.ServerCollation),
 		explicitTimestamps: q.ExplicitTimestampDefaults,
 		shown:              q.shown,
+		failed:             q.Failed,
 	}
 	if !q.MariaDB {
 		p.mode &^= modeOracle | modeMSSQL | modeMaxDB

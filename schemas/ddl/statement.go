@@ -33,6 +33,8 @@ type Query struct {
 	ExplicitTimestampDefaults bool
 	// MariaDB says that the server speaks that dialect.
 	MariaDB bool
+	// Failed says that the event has an error code. The server logs a failure that left a trace.
+	Failed bool
 
 	// shown marks the output of SHOW CREATE TABLE.
 	shown bool
@@ -73,8 +75,6 @@ type Statement struct {
 	Databases []string
 	// IfNotExists marks a CREATE ... IF NOT EXISTS.
 	IfNotExists bool
-	// StartsTransaction marks CREATE TABLE ... START TRANSACTION: its rows and a commit follow.
-	StartsTransaction bool
 	// WritesRows marks a CREATE TABLE ... SELECT whose rows are not in the binlog.
 	WritesRows bool
 

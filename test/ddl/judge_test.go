@@ -19,15 +19,24 @@ type facts map[string]string
 // serverFacts describes the test's databases from information_schema alone.
 func (f *follower) serverFacts() facts {
 	const ours = ` LIKE 'd\_%'`
+	defaultKind := `WHEN extra NOT LIKE '%DEFAULT_GENERATED%' THEN 'literal'`
+	if f.server.IsMariaDB() {
+		defaultKind = `WHEN column_default REGEXP '^([-0-9\']|[bxX]\')' THEN 'literal'`
+	}
 	found := facts{}
 	for _, sql := range []string{
 		`SELECT schema_name, default_character_set_name FROM information_schema.schemata WHERE schema_name` + ours,
-		`SELECT CONCAT(table_schema, '.', table_name), SUBSTRING_INDEX(table_collation, '_', 1)
-		 FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND table_schema` + ours,
+		`SELECT CONCAT(table_schema, '.', table_name), CONCAT_WS(' ', SUBSTRING_INDEX(table_collation, '_', 1), table_type, table_comment)
+		 FROM information_schema.tables WHERE table_type <> 'VIEW' AND table_schema` + ours,
+		`SELECT CONCAT(constraint_schema, '.', table_name, ' cascade ', constraint_name), 'yes' FROM information_schema.referential_constraints
+		 WHERE CONCAT(update_rule, delete_rule) REGEXP 'CASCADE|SET' AND constraint_schema` + ours,
+		`SELECT CONCAT(table_schema, '.', table_name), 'view' FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema` + ours,
 		`SELECT CONCAT(table_schema, '.', table_name, ' unique ', index_name),
-		   GROUP_CONCAT(IFNULL(column_name, '') ORDER BY seq_in_index)
-		 FROM information_schema.statistics WHERE NOT non_unique AND table_schema` + ours + ` GROUP BY table_schema, table_name, index_name`,
-		`SELECT CONCAT(table_schema, '.', table_name, ' column ', ROW_NUMBER() OVER (PARTITION BY table_schema, table_name ORDER BY ordinal_position)),
+		   CONCAT(GROUP_CONCAT(IFNULL(column_name, '') ORDER BY seq_in_index), IF(MAX(index_type) = 'HASH', ' hashed', ''))
+		 FROM information_schema.statistics WHERE NOT non_unique AND table_schema` + ours + ` AND (table_schema, table_name, IFNULL(column_name, '')) NOT IN (
+		   SELECT table_schema, table_name, column_name FROM information_schema.columns WHERE generation_expression = 'ROW END' AND table_schema` + ours + `)
+		 GROUP BY table_schema, table_name, index_name`,
+		`SELECT CONCAT(table_schema, '.', table_name, ' column ', ROW_NUMBER() OVER (PARTITION BY table_schema, HEX(table_name) ORDER BY ordinal_position)),
 		   CONCAT_WS(' ', column_name,
 		     CASE WHEN data_type LIKE '%text' THEN 'text' WHEN data_type LIKE '%blob' THEN 'blob'
 		       WHEN data_type REGEXP '^(geom|line|poly|multi)' THEN 'geometry' ELSE data_type END,
@@ -37,10 +46,11 @@ func (f *follower) serverFacts() facts {
 		     IF(data_type IN ('enum', 'set'), CONCAT(IFNULL(character_set_name, 'binary'), ' ', REGEXP_SUBSTR(column_type, '[(].*[)]')), IFNULL(character_set_name, '')),
 		     CONCAT('unsigned=', column_type REGEXP 'unsigned( zerofill)?$'), CONCAT('null=', is_nullable = 'YES'),
 		     CONCAT('default=', CASE WHEN column_default IS NULL THEN 'none'
-		       WHEN extra NOT LIKE '%DEFAULT_GENERATED%' THEN 'literal'
-		       WHEN column_default LIKE 'CURRENT_TIMESTAMP%' THEN 'now' ELSE 'none' END))
-		 FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-		 WHERE table_type = 'BASE TABLE' AND table_schema` + ours,
+		       ` + defaultKind + `
+		       WHEN UPPER(column_default) LIKE 'CURRENT_TIMESTAMP%' THEN 'now' ELSE 'none' END),
+		     CONCAT('compressed=', column_type LIKE '%COMPRESSED%'), column_comment)
+		 FROM information_schema.columns WHERE table_schema` + ours + ` AND (table_schema, table_name) IN (
+		   SELECT table_schema, table_name FROM information_schema.tables WHERE table_type NOT IN ('VIEW', 'SEQUENCE') AND table_schema` + ours + `)`,
 	} {
 		for _, row := range f.ask(sql) {
 			found[row[0]] = row[1]
@@ -55,6 +65,9 @@ func catalogFacts(catalog *ddl.Catalog) facts {
 	for _, definition := range catalog.Definitions() {
 		table := definition.Table
 		switch {
+		case strings.HasPrefix(definition.ID.Name, "\x00"): // a trigger or routine
+		case definition.Program != nil:
+			found[definition.ID.String()] = "view"
 		case table == nil:
 			found[definition.ID.Database] = definition.Charset
 		case table.Unknown != "":
@@ -67,18 +80,29 @@ func catalogFacts(catalog *ddl.Catalog) facts {
 }
 
 func addTableFacts(found facts, table *schemas.Table) {
-	found[table.ID.String()] = table.Charset
+	kind := "BASE TABLE"
+	if table.RowEnd != "" {
+		kind = "SYSTEM VERSIONED"
+	} else if table.Sequence {
+		kind = "SEQUENCE"
+	}
+	found[table.ID.String()] = table.Charset + " " + kind + " " + table.Comment
 	keyIsUnique := len(table.Key) == 0
 	for _, index := range table.Indexes {
 		if index.Unique {
-			found[table.ID.String()+" unique "+index.Name] = strings.Join(index.Columns, ",")
+			found[table.ID.String()+" unique "+index.Name] = strings.Join(index.Columns, ",") + map[bool]string{true: " hashed"}[index.Hashed]
 			keyIsUnique = keyIsUnique || !slices.ContainsFunc(index.Columns, func(c string) bool { return !slices.Contains(table.Key, c) })
 		}
 	}
 	if !keyIsUnique {
 		found[table.ID.String()+" key"] = fmt.Sprint("not unique: ", table.Key)
 	}
-	for i, column := range table.Columns {
+	for _, key := range table.ForeignKeys {
+		if key.Cascades {
+			found[table.ID.String()+" cascade "+key.Name] = "yes"
+		}
+	}
+	for i, column := range slices.DeleteFunc(slices.Clone(table.Columns), func(c schemas.Column) bool { return c.Hidden || table.Sequence }) {
 		found[fmt.Sprint(table.ID, " column ", i+1)] = columnFact(column)
 	}
 }
@@ -101,7 +125,8 @@ func columnFact(c schemas.Column) string {
 		}
 	}
 	bit := map[bool]int{true: 1}
-	return fmt.Sprintf("%s %s %d %d %s unsigned=%d null=%d default=%s", c.Name, c.Type, c.Length, c.Scale, text, bit[c.Unsigned], bit[c.Nullable], kind)
+	return fmt.Sprintf("%s %s %d %d %s unsigned=%d null=%d default=%s compressed=%d %s",
+		c.Name, c.Type, c.Length, c.Scale, text, bit[c.Unsigned], bit[c.Nullable], kind, bit[c.Compressed], c.Comment)
 }
 
 // differences compares a catalog with the server.

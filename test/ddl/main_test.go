@@ -21,14 +21,23 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-var db *stack.MySQL
+// db is the server under test, and maria is a MariaDB, which may be the same.
+var db, maria *stack.MySQL
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
-		db, err = stack.StartMySQL(stack.MySQLConfig{})
+		options := []string{"--binlog-row-metadata=FULL", "--log-bin-trust-function-creators=ON"}
+		if db, err = stack.StartMySQL(stack.MySQLConfig{Options: options}); err != nil || db.IsMariaDB() {
+			maria = db
+			return err
+		}
+		maria, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MariaDB, Options: options})
 		return err
 	})
 }
+
+// servers lists db, and maria if that is another.
+func servers() []*stack.MySQL { return slices.Compact([]*stack.MySQL{db, maria}) }
 
 func openSession(t *testing.T, server *stack.MySQL) *stack.Session {
 	t.Helper()
@@ -58,7 +67,8 @@ func notBuiltIn(database string) bool { return !config.BuiltInDatabase(database)
 
 // follower keeps a catalog in step with the binlog.
 type follower struct {
-	t *testing.T
+	t      *testing.T
+	server *stack.MySQL
 	// writer runs the DDL, and judge asks about it.
 	writer, judge *stack.Session
 	catalog       *ddl.Catalog
@@ -71,13 +81,15 @@ type follower struct {
 // follow starts from the present. Databases whose names begin with "d_" are dropped afterwards.
 func follow(t *testing.T, server *stack.MySQL) *follower {
 	t.Helper()
-	f := &follower{t: t, writer: openSession(t, server), judge: openSession(t, server)}
+	f := &follower{t: t, server: server, writer: openSession(t, server), judge: openSession(t, server)}
 	var err error
 	f.catalog, _, err = ddl.ReadServer(querier(f.judge), notBuiltIn)
 	stack.Check(t, err)
 	f.stored = f.catalog.Definitions()
 	syncer := replication.NewBinlogSyncer(replication.BinlogSyncerConfig{
 		ServerID: 77, Host: "127.0.0.1", Port: uint16(server.Port), User: "root", Logger: slog.New(slog.DiscardHandler),
+		RowsEventDecodeFunc: func(*replication.RowsEvent, []byte) error { return nil },
+		Flavor:              map[bool]string{false: mysql.MySQLFlavor, true: mysql.MariaDBFlavor}[server.IsMariaDB()], DumpCommandFlag: replication.BINLOG_SEND_ANNOTATE_ROWS_EVENT,
 	})
 	t.Cleanup(syncer.Close)
 	start := f.head()
@@ -97,7 +109,8 @@ func (f *follower) ask(sql string) [][]string {
 }
 
 func (f *follower) head() mysql.Position {
-	row := f.ask("SHOW BINARY LOG STATUS")[0]
+	logs := f.ask("SHOW BINARY LOGS")
+	row := logs[len(logs)-1]
 	return mysql.Position{Name: row[0], Pos: uint32(stack.Must(strconv.ParseUint(row[1], 10, 32))(f.t))}
 }
 
@@ -130,14 +143,20 @@ func (f *follower) catchUp() []*ddl.Statement {
 	return statements
 }
 
-// checkTableMap proves that rows hold the catalog's columns and no hidden ones.
+// checkTableMap proves that rows hold the catalog's columns, the hidden ones too.
 func (f *follower) checkTableMap(event *replication.TableMapEvent) {
 	id := schemas.TableID{Database: string(event.Schema), Name: string(event.Table)}
 	table := f.catalog.Table(id)
+	if !notBuiltIn(id.Database) {
+		return
+	}
 	if table == nil || len(table.Columns) != int(event.ColumnCount) {
 		f.t.Fatalf("rows of %s have %d columns, but the catalog has %+v", id, event.ColumnCount, table)
 	}
 	for i, column := range table.Columns {
+		if names := event.ColumnNameString(); len(names) > 0 && names[i] != column.Name {
+			f.t.Errorf("%s: column %s is %s in the table map", id, column.Name, names[i])
+		}
 		if _, nullable := event.Nullable(i); nullable != column.Nullable {
 			f.t.Errorf("%s.%s: nullable is %t in the table map", id, column.Name, nullable)
 		}
@@ -147,5 +166,5 @@ func (f *follower) checkTableMap(event *replication.TableMapEvent) {
 // queryOf reads a query event as the connector does.
 func (f *follower) queryOf(event *replication.BinlogEvent) ddl.Query {
 	body := event.RawData[replication.EventHeaderSize : len(event.RawData)-replication.BinlogChecksumLength]
-	return stack.Must(binlog.ParseStatement(&binlog.Event{Type: binlog.Query, Body: body}))(f.t).Query()
+	return stack.Must(binlog.ParseStatement(&binlog.Event{Type: binlog.Query, Body: body, MariaDB: f.server.IsMariaDB()}))(f.t).Query()
 }

@@ -18,8 +18,8 @@ DROP TABLE IF EXISTS a, missing, `v1.潮` CASCADE;
 
 ALTER DATABASE CHARACTER SET ascii;
 CREATE TABLE plain (x CHAR(1));
-ALTER SCHEMA d_other DEFAULT COLLATE = utf8mb3_bin READ ONLY 0;
-ALTER DATABASE d_other ENCRYPTION 'N';
+ALTER SCHEMA d_other DEFAULT COLLATE = utf8mb3_bin /*!80000 READ ONLY 0 */;
+ALTER DATABASE d_other /*!80000 ENCRYPTION 'N' */ /*M! COMMENT 'spare' */;
 CREATE TABLE d_other.later (x CHAR(1), e ENUM('a'), y CHAR(1) CHARSET latin1, z BINARY(1));
 ALTER TABLE d_other.later ADD v CHAR(1), DEFAULT CHARSET utf8mb4;
 ALTER TABLE d_other.later COLLATE latin1_bin, MODIFY x CHAR(2);
@@ -37,18 +37,13 @@ CREATE TABLE copy (PRIMARY KEY (id)) AS SELECT 1 AS id, 'x' AS word, 1.5 AS amou
 CREATE TEMPORARY TABLE scratch (x CHAR(1) CHARSET latin1);
 CREATE TABLE kept LIKE scratch;
 DROP TABLE scratch, copy;
-SET SESSION sql_generate_invisible_primary_key = ON;
-CREATE TABLE keyless (word CHAR(3));
-INSERT INTO keyless VALUES ('hey');
-CREATE TABLE keyless_twin LIKE keyless;
-CREATE TABLE still_keyless LIKE plain;
-CREATE TABLE keyless_copy SELECT word FROM keyless;
-ALTER TABLE keyless DROP PRIMARY KEY, DROP my_row_id, ADD PRIMARY KEY (word);
 
 CREATE PROCEDURE shrink() ALTER TABLE plain DROP COLUMN x;
 CREATE TRIGGER tidy BEFORE INSERT ON plain FOR EACH ROW SET NEW.x = 'a';
 CREATE EVENT sweep ON SCHEDULE EVERY 1 YEAR DISABLE DO DROP TABLE plain;
 CREATE VIEW seen AS SELECT * FROM plain;
+RENAME TABLE seen TO unseen;
+CREATE TABLE IF NOT EXISTS unseen (x INT);
 CREATE USER passer;
 GRANT SELECT ON plain TO passer;
 DROP USER passer;

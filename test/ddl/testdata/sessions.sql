@@ -19,9 +19,6 @@ CREATE TABLE `é` (`größe` ENUM('groß') DEFAULT 'groß', b VARBINARY(2) DEFAU
 CREATE TABLE `è` SELECT * FROM `é`;
 RENAME TABLE `é` TO `ê`;
 DROP TABLE `ê`;
-SET SESSION sql_generate_invisible_primary_key = ON;
-CREATE TABLE `ë` (`ü` INT);
-SET SESSION sql_generate_invisible_primary_key = OFF;
 SET NAMES binary;
 CREATE TABLE bytes (`größe` ENUM('groß'));
 SET NAMES gbk;

@@ -1,0 +1,10 @@
+CREATE TABLE plain (x CHAR(1));
+SET SESSION sql_generate_invisible_primary_key = ON;
+CREATE TABLE keyless (word CHAR(3));
+INSERT INTO keyless VALUES ('hey');
+CREATE TABLE keyless_twin LIKE keyless;
+CREATE TABLE still_keyless LIKE plain;
+CREATE TABLE keyless_copy SELECT word FROM keyless;
+ALTER TABLE keyless DROP PRIMARY KEY, DROP my_row_id, ADD PRIMARY KEY (word);
+SET NAMES latin1;
+CREATE TABLE `ë` (`ü` INT);
