@@ -87,10 +87,17 @@ var modeRows = table[connectorDraft]{
 		choice(func(c *connectorDraft) *BinaryMode { return &c.Format.Types.Binary }, BinaryBytes, BinaryBase64, BinaryBase64URL, BinaryHex)),
 	honour("enable.time.adjuster", "false", "true moves the years 1 to 99 to 19xx or 20xx, as Debezium does by default",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.AdjustYears })),
-	honour("include.schema.comments", "false", "whether comments on columns and tables are published, in schemas and schema changes",
-		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.Comments })),
+	honour("include.schema.comments", "false", "whether comments on columns and tables are published; "+
+		"under MariaDbConnector, include.schema.changes publishes them too, as in Debezium", parser[connectorDraft]{[]string{"true", "false"}, setComments}),
 	honour("schema.name.adjustment.mode", string(NamesKept), "how the names of schemas are made to fit Avro's rules",
 		choice(func(c *connectorDraft) *NameMode { return &c.Format.Types.SchemaNames }, NamesKept, NamesAvro, NamesAvroUnicode)),
 	honour("field.name.adjustment.mode", string(NamesKept), "how the names of columns are made to fit Avro's rules",
 		choice(func(c *connectorDraft) *NameMode { return &c.Format.Types.FieldNames }, NamesKept, NamesAvro, NamesAvroUnicode)),
+}
+
+// setComments follows a slip of Debezium's MariaDB connector, because a key column's comment decides a row's partition.
+func setComments(c *connectorDraft, value string) error {
+	err := boolean(func(t *Types) *bool { return &t.Comments }).set(&c.Format.Types, value)
+	c.Format.Types.Comments = c.Format.Types.Comments || c.Format.MariaDB && c.SchemaChanges
+	return err
 }

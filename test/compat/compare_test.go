@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -94,6 +96,21 @@ func compareTopics(t *testing.T, want, got map[string][]record) {
 		total += len(want[topic])
 	}
 	t.Logf("compared %d records in %d topics", total, len(both))
+	if t.Failed() {
+		keepRecords(t, "debezium", want)
+		keepRecords(t, "binwire", got)
+	}
+}
+
+// keepRecords writes one side's records where `go test -artifacts` keeps them.
+func keepRecords(t *testing.T, side string, topics map[string][]record) {
+	var text []byte
+	for _, topic := range slices.Sorted(maps.Keys(topics)) {
+		for _, r := range topics[topic] {
+			text = fmt.Appendf(text, "%s\t%d\t%s\t%s\t%q\n", topic, r.partition, r.key, r.value, r.headers)
+		}
+	}
+	stack.Check(t, os.WriteFile(filepath.Join(t.ArtifactDir(), side+".tsv"), text, 0o600))
 }
 
 func compareRecords(t *testing.T, topic string, want, got []record) {

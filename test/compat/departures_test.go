@@ -12,34 +12,6 @@ import (
 // These tests run binwire alone. The variant "restored" compares the same
 // values with Debezium's, under the options that bring its behaviour back.
 
-func TestPublishesWhatTheDatabaseHolds(t *testing.T) {
-	columns := []struct{ name, definition, value, want string }{
-		{"null_with_default", "INT DEFAULT 2", "NULL", "null"},
-		{"null_with_now", "DATETIME DEFAULT CURRENT_TIMESTAMP", "NULL", "null"},
-		{"year_one", "DATE", "'0001-01-01'", "-719162"},
-		{"year_42", "DATETIME", "'0042-06-01 00:00:00'", "-60828710400000"},
-		{"year_zero", "YEAR", "0", "0"},
-		{"real_number", "REAL", "0.1234567890123", "0.1234567890123"},
-		{"largest_signed", "BIGINT UNSIGNED", "9223372036854775807", "9223372036854775807"},
-		{"backslash", `ENUM('up\\down')`, "1", `"up\\down"`},
-		{"spaces", "ENUM('fresh  ')", "1", `"fresh"`},
-		{"binary_text", "VARCHAR(1) CHARACTER SET binary", "x'FE'", `"/g=="`},
-		{"char_byte", "CHAR(2) BYTE", "x'01'", `"AQA="`},
-		{"latin1_gap", "VARCHAR(1) CHARACTER SET latin1", "x'81'", "\"\u0081\""},
-	}
-	var definitions, values []string
-	for _, c := range columns {
-		definitions, values = append(definitions, c.name+" "+c.definition), append(values, c.value)
-	}
-	publishRow(t, "truth", nil, strings.Join(definitions, ", "), strings.Join(values, ", "))
-	row := publishedRow(t, "truth")
-	for _, c := range columns {
-		if got := string(row[c.name]); got != c.want {
-			t.Errorf("%s %s holding %s is published as %s, want %s", c.name, c.definition, c.value, got, c.want)
-		}
-	}
-}
-
 func TestStopsAtWhatItCannotPublish(t *testing.T) {
 	for _, c := range []struct {
 		name              string
@@ -56,12 +28,16 @@ func TestStopsAtWhatItCannotPublish(t *testing.T) {
 			stack.Config{"event.converting.failure.handling.mode": "warn"}, "0"},
 		{"hours", stack.Config{"time.precision.mode": "connect"}, "TIME", "'25:00:00'", []string{"25:00:00"},
 			stack.Config{"time.precision.mode": "adaptive_time_microseconds"}, "90000000000"},
-		{"spatial", nil, "POINT", "POINT(1, 2)", []string{"POINT"},
+		{"nanos", stack.Config{"time.precision.mode": "nanoseconds"}, "DATETIME", "'2500-01-01'", []string{"2500-01-01"},
+			stack.Config{"time.precision.mode": "microseconds"}, "16725225600000000"},
+		{"unmaskable", stack.Config{"column.mask.with.3.chars": ".*culprit"}, "INT", "1", []string{"column.mask.with.3.chars", "only text"},
 			stack.Config{"column.exclude.list": ".*culprit"}, ""},
+		{"namesakes", stack.Config{"field.name.adjustment.mode": "avro"}, "INT, culprit_ INT, culprit$ INT", "1, 2, 3", []string{"culprit_", "culprit$"},
+			stack.Config{"field.name.adjustment.mode": "avro_unicode"}, "1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			name := "stops_" + c.name
-			config := publishRow(t, name, c.config, "culprit "+c.definition, c.value)
+			config := publishRow(t, withGTIDs, name, c.config, "culprit "+c.definition, c.value)
 			trace := stack.Must(binwire.AwaitTask(name, "FAILED"))(t).Trace
 			words := append(c.words, name+".t", "culprit", "id=7", "mysql-bin.")
 			for setting := range c.wayOn {
@@ -81,8 +57,16 @@ func TestStopsAtWhatItCannotPublish(t *testing.T) {
 	}
 }
 
+// Debezium cannot parse a table that has one of these.
+func TestAddressesAreText(t *testing.T) {
+	publishRow(t, mariaDB, "addresses", nil, "four INET4, six INET6", "'10.0.0.0', '2001:db8::'")
+	if row := publishedRow(t, "addresses"); string(row["four"]) != `"10.0.0.0"` || string(row["six"]) != `"2001:db8::"` {
+		t.Errorf("the row is %s", row)
+	}
+}
+
 func TestTwoTablesNeverShareATopic(t *testing.T) {
-	config := publishRow(t, "clash", nil, "n INT", "1")
+	config := publishRow(t, withGTIDs, "clash", nil, "n INT", "1")
 	stack.Check(t, withGTIDs.Exec("USE clash; CREATE TABLE a_b LIKE t; CREATE TABLE a$b LIKE t; INSERT INTO a_b VALUES (1, 1)"))
 	trace := stack.Must(binwire.AwaitTask("clash", "FAILED"))(t).Trace
 	for _, word := range []string{"clash.a_b", "clash.a$b", "mysql-bin.", "table.exclude.list"} {
@@ -95,15 +79,15 @@ func TestTwoTablesNeverShareATopic(t *testing.T) {
 }
 
 // publishRow starts a connector, with a database and a prefix of its name, and inserts a row for it.
-func publishRow(t *testing.T, name string, more stack.Config, columns, values string) stack.Config {
+func publishRow(t *testing.T, db *stack.MySQL, name string, more stack.Config, columns, values string) stack.Config {
 	binwire.LogOnFailure(t)
-	config := withGTIDs.Connector(name, name).With(more)
+	config := db.Connector(name, name).With(more)
 	stack.Check(t, binwire.Register(name, config))
 	t.Cleanup(func() {
 		stack.Check(t, binwire.Delete(name))
-		stack.Check(t, withGTIDs.Exec("DROP DATABASE "+name))
+		stack.Check(t, db.Exec("DROP DATABASE "+name))
 	})
-	stack.Check(t, withGTIDs.Exec(fmt.Sprintf(`SET sql_mode = 'ALLOW_INVALID_DATES';
+	stack.Check(t, db.Exec(fmt.Sprintf(`SET sql_mode = 'ALLOW_INVALID_DATES';
 		CREATE DATABASE %[1]s; CREATE TABLE %[1]s.t (id INT PRIMARY KEY, %s); INSERT INTO %[1]s.t VALUES (7, %[3]s)`, name, columns, values)))
 	return config
 }

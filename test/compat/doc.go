@@ -8,8 +8,9 @@
 //
 // # Scripts
 //
-// Every testdata/*.sql is run, in the order of the names, on a server with GTIDs and on one
-// without. A script is SQL as the mysql client reads it, in two parts:
+// Every testdata/*.sql is run, in the order of the names, on MySQL 8.4 with GTIDs, on MySQL 9 without,
+// and on MariaDB. One whose name starts with mysql_ or ddl_ is only for MySQL, with mysql9_ only for
+// MySQL 9, and with mariadb_ only for MariaDB. A script is SQL as the mysql client reads it, in two parts:
 //
 //	CREATE DATABASE shop;             -- runs before the connectors start
 //	CREATE TABLE shop.item (id INT);
@@ -22,5 +23,7 @@
 // given the options that bring Debezium's behaviour back.
 //
 // A statement that stops Debezium, or on which binwire departs from it with no such option,
-// does not belong in a script: see departures_test.go.
+// does not belong in a script: see differences_test.go and departures_test.go.
+//
+// After a failure, `go test -artifacts` keeps the records of both sides.
 package compat

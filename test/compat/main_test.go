@@ -9,7 +9,9 @@ import (
 )
 
 var (
+	// withGTIDs is MySQL 8.4, and withoutGTIDs is MySQL 9.
 	withGTIDs, withoutGTIDs *stack.MySQL
+	mariaDB                 *stack.MySQL
 	broker                  *stack.Kafka
 	debezium, binwire       *stack.Worker
 )
@@ -18,11 +20,15 @@ func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
 		var group errgroup.Group
 		group.Go(func() (err error) {
-			withGTIDs, err = stack.StartMySQL(stack.MySQLConfig{})
+			withGTIDs, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MySQL84})
 			return err
 		})
 		group.Go(func() (err error) {
-			withoutGTIDs, err = stack.StartMySQL(stack.MySQLConfig{WithoutGTIDs: true})
+			withoutGTIDs, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MySQL9, WithoutGTIDs: true})
+			return err
+		})
+		group.Go(func() (err error) {
+			mariaDB, err = stack.StartMySQL(stack.MySQLConfig{Version: stack.MariaDB})
 			return err
 		})
 		if broker, err = stack.StartKafka(stack.KafkaConfig{Properties: []string{"num.partitions=3"}}); err != nil {

@@ -13,7 +13,7 @@ type variant struct {
 func variants() []variant {
 	everything := stack.Config{"database.exclude.list": "departures.*"}
 	modes := stack.Config{
-		"database.exclude.list": "departures.*,ddl_.*",
+		"database.exclude.list": "departures.*,ddl_.*,rules,mysql_charsets",
 		// The narrower time modes cannot hold every TIME and DATETIME.
 		"event.converting.failure.handling.mode": "warn",
 	}
@@ -65,10 +65,76 @@ func variants() []variant {
 			"key.converter.replace.null.with.default":   "true",
 			"value.converter.replace.null.with.default": "true",
 			"bigint.unsigned.handling.mode":             "long",
+			"message.key.columns":                       "departures.nulls:id",
 			"enable.time.adjuster":                      "true",
 			"event.converting.failure.handling.mode":    "warn",
 		}},
+		{"described", withoutGTIDs, stack.Config{
+			"database.include.list":        "types,keys,rules,spatial_data,mysql9_vector,finish",
+			"include.schema.comments":      "true",
+			"column.propagate.source.type": ".*",
+			"schema.name.adjustment.mode":  "avro",
+			"field.name.adjustment.mode":   "avro",
+		}},
+		{"cut", withGTIDs, stack.Config{
+			"database.include.list":       "types,defaults,rules,spatial_data,finish",
+			"column.truncate.to.5.chars":  ".*",
+			"schema.name.adjustment.mode": "avro_unicode",
+			"field.name.adjustment.mode":  "avro_unicode",
+			"message.key.columns":         `rules.person:region,code; spatial_data\.shapes:c_any,id;types.(numbers|nothing):c_.?big;rules.zeros:absent;.*places:spot`,
+		}},
+		{"masked", withGTIDs, masks},
+		{"converted", withGTIDs, converters},
+		{"maria", mariaDB, everything.With(stack.Config{"skipped.operations": "none"})},
+		{"other-maria", mariaDB, masks.With(stack.Config{
+			"database.include.list":                  "types,defaults,rules,mariadb_types,finish",
+			"event.converting.failure.handling.mode": "warn",
+			"time.precision.mode":                    "connect",
+			"decimal.handling.mode":                  "string",
+			"binary.handling.mode":                   "base64",
+			"bigint.unsigned.handling.mode":          "precise",
+			"include.schema.changes":                 "false",
+		})},
 	}
+}
+
+var masks = stack.Config{
+	"database.include.list":                        "rules,finish",
+	"column.mask.with.4.chars":                     `rules.person.(stars|stars_required|stars_enum|code)`,
+	"column.mask.with.0.chars":                     `.*\.STARS_NONE`,
+	"column.mask.hash.SHA-256.with.salt.pep.per":   `.*\.hash1.*`,
+	"column.mask.hash.v2.SHA-256.with.salt.pepper": `.*\.hash2.*`,
+	"column.mask.hash.v2.md5.with.salt.é":          `.*\.md5`,
+	"column.mask.hash.v2.SHA.with.salt.1":          `.*\.sha1`,
+	"column.mask.hash.v2.SHA3-384.with.salt.2":     `.*\.sha3`,
+	"column.mask.hash.SHA-512/256.with.salt.3":     `.*\.sha512`,
+	"datatype.propagate.source.type":               `.+\.INT,rules\.converted\.(TINYINT UNSIGNED|DECIMAL)`,
+	"message.key.columns":                          "rules.person:id,code",
+}
+
+var converters = stack.Config{
+	"database.include.list":                     "rules,finish",
+	"converters":                                "sink, single,bool,unchecked,none,zero",
+	"sink.type":                                 "io.debezium.connector.binlog.converters.JdbcSinkDataTypesConverter",
+	"sink.selector.boolean":                     ".*sink_bool.*",
+	"sink.selector.real":                        ".*sink_real.*",
+	"sink.selector.string":                      ".*sink_string.*",
+	"single.type":                               "io.debezium.connector.mysql.converters.JdbcSinkDataTypesConverter",
+	"single.selector.real":                      ".*sink_single",
+	"single.treat.real.as.double":               "false",
+	"bool.type":                                 "io.debezium.connector.mysql.converters.TinyIntOneToBooleanConverter",
+	"unchecked.type":                            "io.debezium.connector.binlog.converters.TinyIntOneToBooleanConverter",
+	"unchecked.selector":                        "rules.converted.unchecked",
+	"unchecked.length.checker":                  "false",
+	"none.type":                                 "io.debezium.connector.binlog.converters.ZeroDateFallbackConverter",
+	"none.selector":                             ".*none_.*",
+	"zero.type":                                 "io.debezium.connector.binlog.converters.ZeroDateFallbackConverter",
+	"zero.fallback.date":                        "1900-01-01",
+	"zero.fallback.datetime":                    "1960-02-03 04:05:06",
+	"zero.fallback.timestamp":                   "2000-01-01T01:00:00.5+02:00",
+	"zero.column.rules.zeros.own.fallback":      "9999-12-31",
+	"time.precision.mode":                       "connect",
+	"value.converter.replace.null.with.default": "false",
 }
 
 // connector returns a configuration with a server id of its own.

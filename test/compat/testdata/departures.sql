@@ -4,7 +4,7 @@ CREATE DATABASE departures;
 USE departures;
 SET sql_mode = '';
 CREATE TABLE nulls (
-  id INT DEFAULT 9 UNIQUE, c_text VARCHAR(9) DEFAULT 'matte', c_decimal DECIMAL(4,1) DEFAULT 2,
+  id INT DEFAULT 9, c_text VARCHAR(9) DEFAULT 'matte', c_decimal DECIMAL(4,1) DEFAULT 2,
   c_now DATETIME DEFAULT CURRENT_TIMESTAMP, c_date DATE DEFAULT '2020-01-02'
 );
 INSERT INTO nulls VALUES (NULL, NULL, NULL, NULL, NULL), (1, 'gloss', 1, 0, 0);

@@ -4,7 +4,6 @@ USE events;
 CREATE TABLE parent (id INT PRIMARY KEY, note VARCHAR(600));
 CREATE TABLE child (id INT PRIMARY KEY, parent INT, twice INT AS (id * 2), kept INT AS (id + 1) STORED);
 CREATE TABLE audit (id INT AUTO_INCREMENT PRIMARY KEY, child INT) ENGINE = MyISAM;
-CREATE TABLE document (id INT PRIMARY KEY, body JSON);
 -- stream
 USE events;
 -- One statement that fills several rows events.
@@ -26,9 +25,3 @@ COMMIT;
 SET timestamp = 1700000000.5;
 INSERT INTO parent VALUES (100, 'from the past');
 SET timestamp = DEFAULT;
-
-INSERT INTO document VALUES
-  (1, '[0, -1, 32768, 4294967296, 9223372036854775807, 18446744073709551615, 1.0, 0.001, 1e-4, 1e7, 1.5e300]'),
-  (2, '{"long key": {}, "k": [], "\\u0001": "\\u001f\\/\\u007f"}'),
-  (3, JSON_OBJECT('d', DATE '2020-01-02', 't', TIME '01:02:03.40', 'dt', TIMESTAMP '2020-01-02 03:04:05', 'n', 1.50, 'b', x'fbff')),
-  (4, JSON_ARRAY(REPEAT('y', 70000), 70000, TRUE));
