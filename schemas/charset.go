@@ -1,7 +1,7 @@
 package schemas
 
-// noPadOffset is what MariaDB adds to a collation's id for its NO PAD twin.
-const noPadOffset = 1024
+// FirstCustomCollation is the id from which MySQL leaves collations to its users, but MariaDB has more of its own.
+const FirstCustomCollation = 1024
 
 var charsetByCollation = func() map[uint16]string {
 	names := make(map[uint16]string)
@@ -12,17 +12,15 @@ var charsetByCollation = func() map[uint16]string {
 			}
 		}
 	}
+	for _, id := range noPadTwins {
+		names[id+FirstCustomCollation] = names[id]
+	}
 	return names
 }()
 
-// CharsetOfCollation names the character set of a collation id of MySQL or MariaDB, which agree on
-// all ids that they share, or returns "" for an unknown id. The old utf8 is spelled utf8mb3.
-func CharsetOfCollation(id uint16) string {
-	if id > noPadOffset && id < 2*noPadOffset {
-		id -= noPadOffset
-	}
-	return charsetByCollation[id]
-}
+// CharsetOfCollation names the character set of a collation id of MySQL or MariaDB, whose built-in
+// ones agree, or returns "" for an unknown id. The old utf8 is spelled utf8mb3.
+func CharsetOfCollation(id uint16) string { return charsetByCollation[id] }
 
 // MaxCharBytes returns the size of a character set's longest character, or 0 for an unknown name.
 func MaxCharBytes(charset string) int { return charsets[charset].maxBytes }

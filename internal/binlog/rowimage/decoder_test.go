@@ -79,6 +79,20 @@ func TestMismatchIsToldFromARefusal(t *testing.T) {
 	}
 }
 
+// The id 1032 is latin1's in MariaDB, and in MySQL that of whatever collation a user added.
+func TestCustomCollationIsNotTakenForMariaDBs(t *testing.T) {
+	table, body := varchar.table()
+	m, err := ParseTableMap(append(body, unhex("0303 fc0804")...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m.MariaDB = range []bool{false, true} {
+		if _, err := NewDecoder(m, table, nil); (err != nil) != m.MariaDB {
+			t.Errorf("MariaDB is %v: error %v", m.MariaDB, err)
+		}
+	}
+}
+
 func TestSignednessWithAndWithoutABitForYear(t *testing.T) {
 	table := &schemas.Table{Columns: []schemas.Column{
 		{Type: schemas.Int, Unsigned: true}, {Type: schemas.Year}, {Type: schemas.Int}, {Type: schemas.Int, Unsigned: true},

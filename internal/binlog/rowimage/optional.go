@@ -34,9 +34,9 @@ var (
 )
 
 // readOptional adds the optional metadata to the columns, and reports whether it fits them.
-func (d *description) readOptional(optional []byte, mariaDB bool) bool {
+func (d *description) readOptional(optional []byte) bool {
 	strings := ofTypes(d.columns, stringTypes...)
-	if mariaDB {
+	if d.mariaDB {
 		strings = ofTypes(d.columns, mariaDBStringTypes...)
 	}
 	var seen [256]bool
@@ -59,13 +59,13 @@ func (d *description) readField(kind uint64, r *reader, strings []*storedColumn)
 	case fieldSignedness:
 		readSignedness(r, ofTypes(columns, signedTypes...))
 	case fieldDefaultCharset:
-		readDefaultCharset(r, strings)
+		d.readDefaultCharset(r, strings)
 	case fieldColumnCharsets:
-		readColumnCharsets(r, strings)
+		d.readColumnCharsets(r, strings)
 	case fieldLabelDefaultCharset:
-		readDefaultCharset(r, ofTypes(columns, labeledTypes...))
+		d.readDefaultCharset(r, ofTypes(columns, labeledTypes...))
 	case fieldLabelColumnCharsets:
-		readColumnCharsets(r, ofTypes(columns, labeledTypes...))
+		d.readColumnCharsets(r, ofTypes(columns, labeledTypes...))
 	case fieldSetLabels:
 		readLabels(r, ofTypes(columns, typeSet))
 	case fieldEnumLabels:
@@ -135,8 +135,8 @@ func readSignedness(r *reader, columns []*storedColumn) {
 }
 
 // readDefaultCharset reads the commonest collation, then the index and collation of each exception.
-func readDefaultCharset(r *reader, columns []*storedColumn) {
-	commonest := readCharset(r)
+func (d *description) readDefaultCharset(r *reader, columns []*storedColumn) {
+	commonest := d.readCharset(r)
 	for _, c := range columns {
 		c.charset = commonest
 	}
@@ -146,19 +146,23 @@ func readDefaultCharset(r *reader, columns []*storedColumn) {
 			r.failed = true
 			return
 		}
-		columns[i].charset = readCharset(r)
+		columns[i].charset = d.readCharset(r)
 	}
 }
 
-func readColumnCharsets(r *reader, columns []*storedColumn) {
+func (d *description) readColumnCharsets(r *reader, columns []*storedColumn) {
 	for _, c := range columns {
-		c.charset = readCharset(r)
+		c.charset = d.readCharset(r)
 	}
 }
 
 // readCharset gives "" for a collation that the user added to the server, which is then not checked.
-func readCharset(r *reader) string {
-	return schemas.CharsetOfCollation(uint16(min(r.packed(), math.MaxUint16)))
+func (d *description) readCharset(r *reader) string {
+	id := uint16(min(r.packed(), math.MaxUint16))
+	if id >= schemas.FirstCustomCollation && !d.mariaDB {
+		return ""
+	}
+	return schemas.CharsetOfCollation(id)
 }
 
 func readLabels(r *reader, columns []*storedColumn) {

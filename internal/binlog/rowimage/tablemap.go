@@ -59,6 +59,7 @@ func ParseTableMap(body []byte) (*TableMap, error) {
 
 // description is all that a table map says of its table.
 type description struct {
+	mariaDB bool
 	columns []storedColumn
 	// key lists the primary key's columns by their places.
 	key []int
@@ -68,7 +69,7 @@ type description struct {
 
 // describe interprets the map. It takes from t the names for errors, and what a map cannot say.
 func (m *TableMap) describe(t *schemas.Table) (*description, error) {
-	d := &description{columns: make([]storedColumn, len(m.types)), signsYears: m.MariaDB}
+	d := &description{columns: make([]storedColumn, len(m.types)), mariaDB: m.MariaDB, signsYears: m.MariaDB}
 	metadata := reader{rest: m.metadata}
 	for i := range d.columns {
 		var err error
@@ -80,7 +81,7 @@ func (m *TableMap) describe(t *schemas.Table) (*description, error) {
 			d.columns[i].addOldFraction(t.Columns[i].Scale)
 		}
 	}
-	if metadata.failed || len(metadata.rest) > 0 || !d.readOptional(m.optional, m.MariaDB) {
+	if metadata.failed || len(metadata.rest) > 0 || !d.readOptional(m.optional) {
 		return nil, fmt.Errorf("table %s: its table map is damaged: the metadata does not fit the columns", t.ID)
 	}
 	return d, nil
