@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"math/big"
@@ -29,6 +30,19 @@ type OrderColumn struct {
 	Charset    string       `json:"charset,omitempty"`
 	Collation  string       `json:"collation,omitempty"`
 	Descending bool         `json:"descending,omitempty"`
+	// Labels is a digest of an ENUM's or SET's labels, which give its numbers their meaning.
+	Labels string `json:"labels,omitempty"`
+}
+
+func newOrderColumn(c *schemas.Column, descending bool) OrderColumn {
+	column := OrderColumn{Name: c.Name, Type: c.Type, Unsigned: c.Unsigned, Length: c.Length, Scale: c.Scale, Descending: descending}
+	switch c.Type {
+	case schemas.Char, schemas.VarChar, schemas.Text:
+		column.Charset = c.Charset
+	case schemas.Enum, schemas.Set:
+		column.Labels = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(c.Labels, "\x00"))))
+	}
+	return column
 }
 
 // Equal reports whether keys mean the same, and sort alike, under both orders.

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -70,14 +71,23 @@ func (t *table) selectList(fields []rowimage.ResultField, jsonTypes bool) string
 		case c.Type == schemas.Enum || c.Type == schemas.Set || c.Type == schemas.Bit:
 			expression = "CAST(" + expression + " AS UNSIGNED)"
 		}
-		if field.JSONTypes {
-			if expression = rowimage.JSONTypesQuery(expression); !jsonTypes {
-				expression = "NULL"
-			}
+		if field.Note {
+			expression = note(expression, c, jsonTypes)
 		}
 		list = append(list, expression)
 	}
 	return strings.Join(list, ",")
+}
+
+// note asks for what the server leaves out of a value.
+func note(value string, c *schemas.Column, jsonTypes bool) string {
+	switch {
+	case c.Type != schemas.JSON:
+		return fmt.Sprintf("IF(%[1]s=0 AND ATAN2(%[1]s,-1)<0,'-',NULL)", value)
+	case jsonTypes:
+		return rowimage.JSONTypesQuery(value)
+	}
+	return "NULL"
 }
 
 // coerce gives its column's type to a field of the user's SELECT, which may be any expression.
@@ -100,6 +110,8 @@ func (t *table) coerce(expression string, c *schemas.Column) string {
 		as = fmt.Sprintf("TIME(%d)", c.Scale)
 	case schemas.Float, schemas.Double, schemas.Date:
 		as = string(c.Type)
+	case schemas.JSON:
+		return "JSON_EXTRACT(" + expression + ",'$')"
 	default:
 		return expression
 	}
@@ -146,7 +158,7 @@ func (t *table) beside(key []part, after bool) string {
 	var terms []string
 	var equal string
 	for i, c := range t.order.Columns {
-		terms = append(terms, equal+t.unequal(i, key[i], after != c.Descending))
+		terms = append(terms, equal+cmp.Or(t.unequal(i, key[i], after != c.Descending), t.never(key, i)))
 		equal += t.column(c.Name) + "=" + c.literal(key[i]) + " AND "
 	}
 	if !after {
@@ -155,7 +167,7 @@ func (t *table) beside(key []part, after bool) string {
 	return "(" + strings.Join(terms, " OR ") + ")"
 }
 
-// unequal is the condition for the values of one of the key's columns that are greater, or else less.
+// unequal is the condition for the values of one of the key's columns that are greater, or else less, if there are any.
 // Those of an ENUM or SET are listed, since the server finds a range only in their equalities.
 func (t *table) unequal(at int, value part, greater bool) string {
 	c := t.order.Columns[at]
@@ -173,9 +185,20 @@ func (t *table) unequal(at int, value part, greater bool) string {
 		}
 	}
 	if list == nil {
-		return "FALSE"
+		return ""
 	}
 	return t.column(c.Name) + " IN (" + strings.Join(list, ",") + ")"
+}
+
+// never stands in for FALSE where an ENUM or SET has no further value, at the cost of one look-up.
+// If the server saw that only one value is left, it would sort all rows that have it.
+func (t *table) never(key []part, at int) string {
+	name := t.column(t.order.Columns[at].Name)
+	condition := fmt.Sprintf("%s=%d AND RAND()<0", name, 1-min(key[at].number, 1))
+	for i, c := range t.order.Columns[at+1:] {
+		condition += " AND " + t.column(c.Name) + "=" + c.literal(key[at+1+i])
+	}
+	return condition
 }
 
 // maxSetMembers is the size of the largest SET whose values are few enough to be listed.

@@ -103,7 +103,7 @@ func (s *scan) readRows(result *mysql.Rows) error {
 		s.keys = newKeyReader(c.table, c.decoders.key)
 		s.newBlock()
 	}
-	hasJSON := slices.ContainsFunc(c.fields, func(f rowimage.ResultField) bool { return f.JSONTypes })
+	hasJSON := slices.ContainsFunc(c.fields, func(f rowimage.ResultField) bool { return c.Table.Columns[f.Column].Type == schemas.JSON })
 	for seen := 0; ; seen++ {
 		images, more, err := result.Append(s.block.Images)
 		if err != nil {

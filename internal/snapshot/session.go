@@ -23,7 +23,7 @@ const (
 	mysqlSettings = "max_execution_time=0, range_optimizer_max_mem_size=0, information_schema_stats_expiry=0, " +
 		"optimizer_switch='derived_merge=on,use_invisible_indexes=on'"
 	mariaDBSettings = "max_statement_time=0, idle_transaction_timeout=0, idle_readonly_transaction_timeout=0, " +
-		"query_cache_type=OFF, in_predicate_conversion_threshold=0, optimizer_switch='derived_merge=on'"
+		"system_versioning_asof=DEFAULT, query_cache_type=OFF, in_predicate_conversion_threshold=0, optimizer_switch='derived_merge=on'"
 )
 
 // session is a connection that is made when it is needed, and again after it broke.

@@ -77,8 +77,14 @@ func (r *Reader) inspect(conn *mysql.Conn, t *table, stored storage) error {
 	if err := t.probe(conn, len(r.views) > 1 || t.filtered()); err != nil {
 		return t.explain(err)
 	}
+	if r.server.MariaDB && slices.ContainsFunc(t.order.Columns, sortsPadded) {
+		t.readWhole()
+	}
 	if stored.engine == "" {
 		return fmt.Errorf("table %s: %w: it was not there a moment ago", t.Table.ID, ErrGone)
+	}
+	if err := t.enterDatabase(conn); err != nil {
+		return t.explain(err)
 	}
 	if err := t.checkSelect(conn); err != nil {
 		return t.blame("its snapshot.select.statement.overrides", err)
@@ -90,6 +96,14 @@ func (r *Reader) inspect(conn *mysql.Conn, t *table, stored storage) error {
 		t.After = ""
 	}
 	return nil
+}
+
+// enterDatabase lets the user's SQL name tables without their database.
+func (t *table) enterDatabase(conn *mysql.Conn) error {
+	if !t.filtered() {
+		return nil
+	}
+	return execute(conn, "USE "+quoteName(t.Table.ID.Database))
 }
 
 // blame words the server's refusal of the user's SQL.
@@ -117,23 +131,26 @@ func (t *table) chooseIndex(stored storage) {
 			t.readWhole()
 			return
 		}
-		column := OrderColumn{Name: c.Name, Type: c.Type, Unsigned: c.Unsigned, Length: c.Length, Scale: c.Scale, Descending: found.parts[i].descending}
-		if c.Type == schemas.Char || c.Type == schemas.VarChar || c.Type == schemas.Text {
-			column.Charset = c.Charset
-		}
-		t.key, t.order.Columns = append(t.key, at), append(t.order.Columns, column)
+		t.key, t.order.Columns = append(t.key, at), append(t.order.Columns, newOrderColumn(c, found.parts[i].descending))
 	}
+}
+
+// sortsPadded matches a column that MariaDB's index sorts with its padding, but that it compares
+// without. A range of it misses rows.
+func sortsPadded(c OrderColumn) bool {
+	return c.Type == schemas.Char && strings.Contains(c.Collation, "_nopad_")
 }
 
 func (t *table) readWhole() { t.index, t.key, t.order = "", nil, Order{} }
 
-func (t *table) chooseFields(binaryJSON bool) {
+// chooseFields lists the fields to select. MySQL leaves out the types in a document, and MariaDB the sign of a zero.
+func (t *table) chooseFields(isMySQL bool) {
 	for i, c := range t.Table.Columns {
 		if c.Hidden || t.Wanted != nil && !t.Wanted[i] && !slices.Contains(t.key, i) {
 			continue
 		}
-		if c.Type == schemas.JSON && binaryJSON {
-			t.fields = append(t.fields, rowimage.ResultField{Column: i, JSONTypes: true})
+		if isMySQL && c.Type == schemas.JSON || !isMySQL && (c.Type == schemas.Float || c.Type == schemas.Double) {
+			t.fields = append(t.fields, rowimage.ResultField{Column: i, Note: true})
 		}
 		t.fields = append(t.fields, rowimage.ResultField{Column: i})
 	}
@@ -152,7 +169,7 @@ func (t *table) probe(conn *mysql.Conn, measure bool) error {
 		questions = append(questions, "COLLATION(MIN("+quoteName(c.Name)+"))")
 	}
 	for _, field := range t.fields {
-		if !field.JSONTypes && t.Select == "" {
+		if !field.Note && t.Select == "" {
 			questions = append(questions, quoteName(t.Table.Columns[field.Column].Name))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -29,8 +30,51 @@ func (p *Pass) awaitVisible(ctx context.Context, conn *mysql.Conn, from offsets.
 			return err == nil && row[0] == "0", err
 		})
 	}
+	if err := r.awaitCommits(ctx, conn, from); !errors.Is(err, errCommitsHidden) {
+		return err
+	}
 	// A transaction keeps its tables' metadata locks until it is visible, so the grant of a lock is the proof.
-	return r.lockEach(conn, p.readable(func(t *table) bool { return !t.held }), "the server has no GTIDs by which to tell that a transaction is visible")
+	return r.lockEach(conn, p.readable(func(t *table) bool { return !t.held }),
+		"the server has no GTIDs, and does not let the connector's account read performance_schema.metadata_locks")
+}
+
+var errCommitsHidden = errors.New("the server does not show which transactions are committing")
+
+// awaitCommits waits for the transactions that are committing now, which include all that are in
+// the binlog and not yet visible. Each holds the server's commit lock, in a shared mode, throughout.
+func (r *Reader) awaitCommits(ctx context.Context, conn *mysql.Conn, from offsets.Position) error {
+	waiting, err := committing(conn)
+	if err != nil {
+		return err
+	}
+	return r.poll(ctx, from, func() (bool, error) {
+		now, err := committing(conn)
+		maps.DeleteFunc(waiting, func(lock string, _ bool) bool { return !now[lock] })
+		return len(waiting) == 0, err
+	})
+}
+
+// committing lists the commit locks. The list is whole if it shows the query's own lock, and if
+// performance_schema has never run out of room for a lock or a thread.
+func committing(conn *mysql.Conn) (map[string]bool, error) {
+	rows, err := conn.Query("SELECT object_type, CONCAT_WS(':',object_instance_begin,owner_thread_id,owner_event_id) FROM performance_schema.metadata_locks " +
+		"WHERE object_type='COMMIT' OR object_schema='performance_schema' AND object_name='metadata_locks' " +
+		"UNION ALL SELECT 'lost', variable_name FROM performance_schema.global_status " +
+		"WHERE variable_name IN ('Performance_schema_metadata_lock_lost','Performance_schema_thread_instances_lost') AND variable_value<>'0'")
+	if err != nil && !mysql.IsUnreadable(err) {
+		return nil, err
+	}
+	locks := map[string]map[string]bool{}
+	for _, row := range rows {
+		if locks[row[0]] == nil {
+			locks[row[0]] = map[string]bool{}
+		}
+		locks[row[0]][row[1]] = true
+	}
+	if locks["TABLE"] == nil || locks["lost"] != nil {
+		return nil, errCommitsHidden
+	}
+	return locks["COMMIT"], nil
 }
 
 func (r *Reader) poll(ctx context.Context, from offsets.Position, visible func() (bool, error)) error {

@@ -137,6 +137,9 @@ func (w *worker) query(c *piece, query string, read func(*mysql.Rows) error) err
 		return ErrClosed
 	}
 	err := s.use(w.grace, func(conn *mysql.Conn) error {
+		if err := c.enterDatabase(conn); err != nil {
+			return err
+		}
 		result, err := conn.Select(query)
 		if err != nil {
 			return err

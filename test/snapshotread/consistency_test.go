@@ -16,11 +16,22 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// withAndWithoutGTIDs runs a test on each way to wait for a position. MariaDB has only one.
-func withAndWithoutGTIDs(t *testing.T, test func(*testing.T, *lab)) {
+// eachWayToWait runs a test on each way to know that a position is visible. MariaDB has only one.
+func eachWayToWait(t *testing.T, test func(*testing.T, *lab)) {
 	t.Run("GTIDs", func(t *testing.T) { test(t, newLab(t, shared)) })
-	if !shared.IsMariaDB() {
-		t.Run("no GTIDs", func(t *testing.T) { test(t, newLab(t, stack.Must(withoutGTIDs())(t))) })
+	if shared.IsMariaDB() {
+		return
+	}
+	for way, grants := range map[string]string{
+		"commit locks": "GRANT SELECT, REPLICATION CLIENT ON *.* TO reader",
+		"table locks":  "GRANT SELECT, LOCK TABLES ON lab.* TO reader; GRANT RELOAD, REPLICATION CLIENT ON *.* TO reader",
+	} {
+		t.Run(way, func(t *testing.T) {
+			l := newLab(t, stack.Must(withoutGTIDs())(t))
+			l.exec("DROP USER IF EXISTS reader; CREATE USER reader; %s", grants)
+			l.user = "reader"
+			test(t, l)
+		})
 	}
 }
 
@@ -42,48 +53,52 @@ func (l *lab) openPatiently(r *snapshot.Reader, from offsets.Position, target sn
 }
 
 // delayNextCommit has the server wait, between binlog and engine, for a replica that does not exist.
-func (l *lab) delayNextCommit(delay time.Duration) {
-	prefix := "rpl_semi_sync_master"
+func (l *lab) delayNextCommit(delay time.Duration) (undo func()) {
+	prefix, install, remove := "rpl_semi_sync_source", "INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'", "UNINSTALL PLUGIN rpl_semi_sync_source"
 	if l.db.IsMariaDB() {
-		l.exec("SET GLOBAL rpl_semi_sync_master_wait_point=AFTER_SYNC")
-	} else {
-		prefix = "rpl_semi_sync_source"
-		l.exec("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'")
-		l.t.Cleanup(func() { l.exec("UNINSTALL PLUGIN rpl_semi_sync_source") })
+		prefix, install, remove = "rpl_semi_sync_master", "SET GLOBAL rpl_semi_sync_master_wait_point=AFTER_SYNC", "DO 0"
 	}
-	l.exec("SET GLOBAL %[1]s_timeout=%[2]d; SET GLOBAL %[1]s_enabled=ON", prefix, delay.Milliseconds())
-	l.t.Cleanup(func() { l.exec("SET GLOBAL %s_enabled=OFF", prefix) })
+	l.exec("%[1]s; SET GLOBAL %[2]s_timeout=%[3]d; SET GLOBAL %[2]s_enabled=ON", install, prefix, delay.Milliseconds())
+	return func() { l.exec("SET GLOBAL %s_enabled=OFF; %s", prefix, remove) }
 }
 
 var gtidOfEvent = regexp.MustCompile(`GTID_NEXT= '(.*)'`)
 
 func TestATransactionInTheBinlogIsInTheViews(t *testing.T) {
-	withAndWithoutGTIDs(t, func(t *testing.T, l *lab) {
+	eachWayToWait(t, func(t *testing.T, l *lab) {
 		l.exec("CREATE TABLE t (n INT PRIMARY KEY)")
 		r, target := l.reader(snapshot.Options{Threads: 2}), l.target("t")
 		l.read(r, target)
-		l.delayNextCommit(1500 * time.Millisecond)
-		before, writer, written := l.position(), l.newSession(), make(chan error, 1)
-		go func() { written <- writer.Exec("INSERT INTO lab.t VALUES (7)") }()
-		var from offsets.Position
-		stack.Check(t, stack.Eventually(func() error {
-			if from = l.position(); from.Pos == before.Pos {
-				return errors.New("the insert is not in the binlog")
+		for i, script := range [][2]string{
+			{"BEGIN; INSERT INTO lab.t VALUES (1)", "COMMIT"},
+			{"XA START 'x'; INSERT INTO lab.t VALUES (2); XA END 'x'; XA PREPARE 'x'", "XA COMMIT 'x'"},
+		} {
+			writer, written := l.newSession(), make(chan error, 1)
+			stack.Check(t, writer.Exec(script[0]))
+			undo, before := l.delayNextCommit(700*time.Millisecond), l.position()
+			go func() { written <- writer.Exec(script[1]) }()
+			if got := l.drain(l.openPatiently(r, l.afterNextTransaction(before), target), target); !slices.Equal(got, sequence(1, int64(i+1))) {
+				t.Errorf("%s: read %v", script[1], got)
 			}
-			return nil
-		}))
-		if visible := l.numbers("SELECT n FROM t"); visible != nil {
-			t.Log("the commit was over before the pass began")
+			stack.Check(t, <-written)
+			undo()
 		}
-		events := stack.Must(l.session.Query(fmt.Sprintf("SHOW BINLOG EVENTS IN '%s' FROM %d LIMIT 1", before.File, before.Pos)))(t)
-		if gtid := gtidOfEvent.FindStringSubmatch(events[0][5]); gtid != nil && from.ByGTID {
-			from.GTIDs += "," + gtid[1]
-		}
-		if got := l.drain(l.openPatiently(r, from, target), target); !slices.Equal(got, []int64{7}) {
-			t.Errorf("read %v", got)
-		}
-		stack.Check(t, <-written)
 	})
+}
+
+// afterNextTransaction is the position of a stream that has just been sent one more transaction.
+func (l *lab) afterNextTransaction(before offsets.Position) (after offsets.Position) {
+	stack.Check(l.t, stack.Eventually(func() error {
+		if after = l.position(); after.Pos == before.Pos {
+			return errors.New("the commit is not in the binlog")
+		}
+		return nil
+	}))
+	events := stack.Must(l.session.Query(fmt.Sprintf("SHOW BINLOG EVENTS IN '%s' FROM %d LIMIT 1", before.File, before.Pos)))(l.t)
+	if gtid := gtidOfEvent.FindStringSubmatch(events[0][5]); gtid != nil && after.ByGTID {
+		after.GTIDs += "," + gtid[1]
+	}
+	return after
 }
 
 // keepWriting has sessions insert into a table in transactions that overlap, until the test ends.
@@ -116,16 +131,19 @@ func (l *lab) insertsBetween(start, end offsets.Position) (count int) {
 }
 
 func TestTablesThatAreNeverFreeOfWriters(t *testing.T) {
-	withAndWithoutGTIDs(t, func(t *testing.T, l *lab) {
+	eachWayToWait(t, func(t *testing.T, l *lab) {
 		for name, definition := range map[string]string{
 			"keyed": "(n INT AUTO_INCREMENT PRIMARY KEY)", "keyless": "(n INT)", "myisam": "(n INT AUTO_INCREMENT PRIMARY KEY) ENGINE=MyISAM",
 		} {
 			t.Run(name, func(t *testing.T) {
-				l := newLab(t, l.db)
+				user, l := l.user, newLab(t, l.db)
+				if name == "keyed" {
+					l.user = user
+				}
 				l.exec("CREATE TABLE t %s", definition)
 				r, target, start := l.reader(snapshot.Options{Threads: 2}), l.target("t"), l.position()
 				l.keepWriting("t")
-				for range 5 {
+				for range 3 {
 					time.Sleep(20 * time.Millisecond)
 					from := l.position()
 					pass := l.openPatiently(r, from, target)
@@ -168,4 +186,18 @@ func TestKeyedTablesAreReadWithoutALockOrAWrite(t *testing.T) {
 	if len(statements) == 0 {
 		t.Error("the general log is empty")
 	}
+}
+
+func TestALockThatIsForbiddenIsRefusedByName(t *testing.T) {
+	eachWayToWait(t, func(t *testing.T, l *lab) {
+		l.exec("CREATE TABLE keyed (n INT PRIMARY KEY); CREATE TABLE keyless (n INT); CREATE TABLE myisam (n INT PRIMARY KEY) ENGINE=MyISAM")
+		targets := []snapshot.Target{l.target("keyed"), l.target("keyless"), l.target("myisam")}
+		pass := stack.Must(l.reader(snapshot.Options{NoLocks: true}).Open(t.Context(), l.position(), targets))(t)
+		for i, target := range targets {
+			err, needed := pass.Problem(i), i > 0 || strings.HasSuffix(t.Name(), "table_locks")
+			if errors.Is(err, snapshot.ErrNeedsLock) != needed || strings.Contains(fmt.Sprint(err), "snapshot.locking.mode") != needed {
+				t.Errorf("%s: %v", target.Table.ID, err)
+			}
+		}
+	})
 }

@@ -44,8 +44,9 @@ func keyTypes(db *stack.MySQL) []keyType {
 	}
 	collations := []string{"utf8mb4_general_ci", "utf8mb4_bin", "utf8mb4_czech_ci", "utf8mb3_danish_ci", "latin1_swedish_ci", "latin1_german2_ci", "utf16_unicode_ci", "gbk_chinese_ci"}
 	if db.IsMariaDB() {
-		collations = append(collations, "utf8mb4_nopad_bin", "utf8mb4_uca1400_ai_ci")
+		collations = append(collations, "utf8mb4_uca1400_ai_ci")
 		types = append(types,
+			keyType{"VARCHAR(9) COLLATE utf8mb4_nopad_bin", words},
 			keyType{"UUID", "'00000000-0000-0000-0000-000000000000'|'00000001-0000-1000-8000-000000000002'|'00000002-0000-1000-8000-000000000001'|" +
 				"'00000003-0000-7000-8000-000000000000'|'f0000000-0000-4000-9000-000000000000'|'ffffffff-ffff-ffff-ffff-ffffffffffff'"},
 			keyType{"INET4", "'0.0.0.0'|'9.0.0.0'|'10.0.0.1'|'255.255.255.255'"},
@@ -194,7 +195,10 @@ func TestTheIndexDecidesWhetherATableIsReadWhole(t *testing.T) {
 		{"(n INT PRIMARY KEY, k INT NOT NULL, KEY (k))", []string{"k"}, true},
 	}
 	if shared.IsMariaDB() {
+		l.exec("SET GLOBAL system_versioning_asof='2001-01-01'")
+		defer l.exec("SET GLOBAL system_versioning_asof=DEFAULT")
 		layouts = append(layouts,
+			layout{"(n INT, k CHAR(9) COLLATE utf8mb4_nopad_bin PRIMARY KEY)", nil, true},
 			layout{"(n INT, k TEXT NOT NULL UNIQUE)", nil, true},
 			layout{"(n INT PRIMARY KEY, k INT) ENGINE=Aria", nil, true},
 			layout{"(n INT PRIMARY KEY, k INT) WITH SYSTEM VERSIONING", nil, false},

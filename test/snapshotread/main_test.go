@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 // lab is an empty database, and a session in it.
 type lab struct {
-	t       *testing.T
+	t       testing.TB
 	db      *stack.MySQL
 	session *stack.Session
 	conn    *mysql.Conn
@@ -44,7 +44,7 @@ type lab struct {
 	user string
 }
 
-func newLab(t *testing.T, db *stack.MySQL) *lab {
+func newLab(t testing.TB, db *stack.MySQL) *lab {
 	t.Helper()
 	l := &lab{t: t, db: db, user: "root"}
 	l.session = l.newSession()

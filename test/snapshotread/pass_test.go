@@ -76,7 +76,7 @@ func TestConditionsAndOverrides(t *testing.T) {
 			{where: "n<3 OR t.n=29 -- a comment", want: []int64{1, 2, 29}},
 			{where: "word='nothing'"},
 			{override: "SELECT * FROM lab.t WHERE n>27 ORDER BY n DESC;", want: sequence(28, 30)},
-			{override: "SELECT n, size FROM lab.t WHERE n>25", where: "size='m'", want: []int64{27, 29}},
+			{override: "SELECT n, size FROM t WHERE n>25", where: "size='m'", want: []int64{27, 29}},
 			{override: "SELECT * FROM lab.t ORDER BY n LIMIT 6", whole: true, want: sequence(1, 6)},
 			{override: "SELECT word FROM lab.t WHERE n=1", whole: true, want: []int64{0}},
 		} {

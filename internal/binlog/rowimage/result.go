@@ -17,8 +17,9 @@ type ResultField struct {
 	Column int
 	// Type is the protocol's number for the form in which it is sent.
 	Type byte
-	// JSONTypes marks a field that holds no column, but JSONTypesQuery of the next one, or NULL.
-	JSONTypes bool
+	// Note marks a field that tells what the server leaves out of the column, which is the next field.
+	// It is NULL, or for a document the answer to JSONTypesQuery, or for a negative zero any text.
+	Note bool
 }
 
 // SentLike reports whether a decoder for one of two fields can read the other.
@@ -43,7 +44,7 @@ type resultField struct {
 	slot  int
 	width uint8 // 0 for a value that follows its length
 	scale int
-	types bool
+	note  bool
 }
 
 // A row starts with a zero, and its bitmap of nulls with two bits that mean nothing.
@@ -75,8 +76,8 @@ func newResultDecoder(t *schemas.Table, fields []ResultField, wanted func(column
 	filled := make([]bool, len(t.Columns))
 	for _, field := range fields {
 		sent, defined := storedType(field.Type), &t.Columns[field.Column]
-		f := resultField{slot: field.Column, width: resultWidths[sent], types: field.JSONTypes}
-		if !f.types && wanted(f.slot) {
+		f := resultField{slot: field.Column, width: resultWidths[sent], note: field.Note}
+		if !f.note && wanted(f.slot) {
 			f.planType(defined, sent)
 			if err := plan(&f, defined); err != nil {
 				return nil, columnError(t, f.slot, fmt.Errorf("%w; %s", err, t.HowToLeaveOut(defined.Name)))
@@ -166,12 +167,12 @@ func (d *ResultDecoder) Decode(images []byte, slots []schemas.Value, scratch *[]
 		slots[slot].Kind = schemas.KindNull
 	}
 	rest = images[d.headerSize:]
-	var types []byte
+	var note []byte
 	for i := range d.fields {
 		f := &d.fields[i]
 		slot := &slots[f.slot]
 		if isNullField(images, i) {
-			slot.Kind, types = schemas.KindNull, nil
+			slot.Kind, note = schemas.KindNull, nil
 			continue
 		}
 		w := word(rest)
@@ -182,15 +183,18 @@ func (d *ResultDecoder) Decode(images []byte, slots []schemas.Value, scratch *[]
 		}
 		switch f.format {
 		case formatSkipped:
-			types = value
+			if note = nil; f.note {
+				note = value
+			}
+			continue
 		case formatSigned:
 			slot.Kind, slot.Bits = schemas.KindInt, uint64(signed(w, f.width))
 		case formatUnsigned:
 			slot.Kind, slot.Bits = schemas.KindUint, littleEndian(w, f.width)
 		case formatFloat:
-			slot.Kind, slot.Bits = schemas.KindFloat32, uint64(uint32(w))
+			slot.Kind, slot.Bits = schemas.KindFloat32, uint64(uint32(w))|signOfZero(note)>>32
 		case formatDouble:
-			slot.Kind, slot.Bits = schemas.KindFloat64, w
+			slot.Kind, slot.Bits = schemas.KindFloat64, w|signOfZero(note)
 		case formatDecimal:
 			slot.Kind = schemas.KindDecimal
 			slot.Bits, ok = unscaledOfText(value, f.scale)
@@ -214,7 +218,7 @@ func (d *ResultDecoder) Decode(images []byte, slots []schemas.Value, scratch *[]
 			slot.Kind, slot.Bytes = schemas.KindBytes, value
 		case formatJSON:
 			var grown []byte
-			grown, ok = appendPrintedJSON(*scratch, value, types)
+			grown, ok = appendPrintedJSON(*scratch, value, note)
 			start := len(*scratch)
 			*scratch = grown
 			keepUTF8(slot, scratch, grown[start:len(grown):len(grown)])
@@ -224,11 +228,12 @@ func (d *ResultDecoder) Decode(images []byte, slots []schemas.Value, scratch *[]
 		if !ok {
 			return nil, columnError(d.table, f.slot, errBadResult)
 		}
+		note = nil
 	}
 	return rest, err
 }
 
-// NeedsJSONTypes reports whether a row has a document that cannot be decoded without its JSONTypes.
+// NeedsJSONTypes reports whether a row has a document that cannot be decoded without its note.
 func (d *ResultDecoder) NeedsJSONTypes(row []byte) bool {
 	rest := row[min(d.headerSize, len(row)):]
 	for i := 0; i < len(d.fields) && len(rest) > 0; i++ {

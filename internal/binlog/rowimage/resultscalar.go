@@ -39,6 +39,9 @@ func sentDuration(sent []byte) (micros uint64) {
 	return micros
 }
 
+// signOfZero returns a double's sign bit if there is a note.
+func signOfZero(note []byte) uint64 { return uint64(min(len(note), 1)) << 63 }
+
 // hasScale reports whether a DECIMAL is printed with just so many digits after its point.
 func hasScale(text []byte, scale int) bool {
 	point := bytes.IndexByte(text, '.')
