@@ -24,7 +24,8 @@ type alterTable struct {
 	// hidesSystemTime is set if its columns are dropped from a table that stays versioned.
 	hidesSystemTime bool
 	droppedPeriod   string
-	// rebuilds is set unless the statement only renames the table, or switches its keys on or off.
+	// rebuilds is set unless the statement only renames the table, switches its keys on or off,
+	// or has clauses whose conditions are yet to be tested.
 	rebuilds bool
 	// absorbed is the table that becomes a partition, and detached the one that a partition becomes.
 	absorbed, detached schemas.TableID

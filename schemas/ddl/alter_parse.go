@@ -35,7 +35,7 @@ func (p *parser) alterTable(ignore bool) {
 		}
 	}
 	p.err = cmp.Or(firstErr, p.err)
-	if ignore && a.rebuilds && len(a.emptied) == 0 { // It removes the rows that break a constraint.
+	if ignore && (a.rebuilds || len(a.indexes)+len(a.columns) > 0) && len(a.emptied) == 0 { // It removes the rows that break a constraint.
 		a.emptied = append(a.emptied, cmp.Or(a.newID, a.id))
 	}
 }
@@ -48,7 +48,7 @@ func (p *parser) alterClause(a *alterTable) {
 	case p.acceptAny("ALGORITHM", "LOCK"):
 		a.rebuilds = strings.EqualFold(p.optionValue(), "COPY") || a.rebuilds
 	default:
-		a.rebuilds = true
+		a.rebuilds = a.rebuilds || !p.atConditionalClause()
 		p.definitionClause(a)
 	}
 }
@@ -232,15 +232,16 @@ func (p *parser) createIndex(index indexSpec, start int) {
 	a := p.newAlter()
 	p.keyParts(&index)
 	p.indexOptions(&index)
-	a.indexes, a.rebuilds = []indexSpec{index}, true
+	a.indexes, a.rebuilds = []indexSpec{index}, !index.ifNotExists
 	p.statement.action = &indexChange{alter: a, wording: p.wording(start, len(p.source))}
 }
 
 func (p *parser) dropIndex() {
-	name := p.nameIfExists()
+	ifExists := p.accept("IF", "EXISTS")
+	name := p.name()
 	p.expect("ON")
 	a := p.newAlter()
 	p.skipUntil()
-	a.droppedIndexes, a.rebuilds = []string{name}, true
+	a.droppedIndexes, a.rebuilds = []string{name}, !ifExists
 	p.statement.action = &indexChange{alter: a}
 }

@@ -190,3 +190,19 @@ func toJSON(t *testing.T, value any) string {
 	}
 	return string(text)
 }
+
+func TestDefaultsOnMariaDB(t *testing.T) {
+	for column, want := range map[string]string{
+		`BINARY(2) DEFAULT x'4142'`:          `{}`,
+		`CHAR(1) DEFAULT _utf8mb4 'x'`:       `{"default":"_utf8mb4'x'"}`,
+		`DATETIME DEFAULT 0 ON UPDATE NOW()`: `{"default":"0"}`,
+		`DATETIME ON UPDATE NOW() DEFAULT 0`: `{"default":"0","automatic":true}`,
+	} {
+		c := shop()
+		runOnMariaDB(c, "CREATE TABLE t (a "+column+")")
+		declared := c.Table(inShop("t")).Columns[0].Declared
+		if got := toJSON(t, schemas.Declaration{Default: declared.Default, Automatic: declared.Automatic}); got != want {
+			t.Errorf("%s: got %s, want %s", column, got, want)
+		}
+	}
+}

@@ -54,6 +54,9 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 		c.Nullable, c.saysNull = true, true
 	case p.accept("DEFAULT"):
 		c.defaultValue, c.hasDefault = p.defaultValue(), true
+		if p.mariaDB && p.accept("ON", "UPDATE") { // Debezium takes this for a part of the default.
+			return p.acceptNow()
+		}
 	case p.accept("AUTO_INCREMENT"):
 		c.Nullable, c.Declared.Automatic = c.Nullable && p.byServer, true
 	case p.accept("ON", "UPDATE"):
@@ -62,7 +65,7 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 	case p.accept("SERIAL", "DEFAULT", "VALUE"):
 		c.makeSerial()
 	case p.accept("PRIMARY", "KEY"), p.accept("KEY"):
-		c.primary = true
+		c.primary, c.Nullable = true, false
 	case p.accept("UNIQUE", "KEY"), p.accept("UNIQUE"):
 		c.unique = true
 	case p.accept("GENERATED", "ALWAYS", "AS"), p.accept("AS"):
@@ -126,7 +129,7 @@ func (c columnSpec) resolve(inherited, forced charset) (schemas.Column, error) {
 	column := c.Column
 	if holdsText(column.Type) {
 		chosen := cmp.Or(c.charsets.charset(), inherited)
-		if forced != "" && c.charsets.charset().name() != binary {
+		if forced != "" && chosen.name() != binary {
 			chosen = forced
 		}
 		if chosen == "" {

@@ -7,6 +7,18 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
+// atConditionalClause looks for IF [NOT] EXISTS among the words that open a clause of ALTER TABLE.
+func (p *parser) atConditionalClause() bool {
+	const mostWords = 5 // ADD CONSTRAINT name UNIQUE KEY IF
+	ahead := p.lexer
+	for range mostWords {
+		if t := ahead.next(); !t.isName() || t.is("IF") {
+			return p.mariaDB && t.is("IF")
+		}
+	}
+	return false
+}
+
 // unconditional settles MariaDB's IF EXISTS, IF NOT EXISTS and OR REPLACE. As the server does,
 // it tests each against the old table and the clauses of its own kind before it.
 func (a *alterTable) unconditional(old *schemas.Table) *alterTable {
@@ -19,19 +31,29 @@ func (a *alterTable) unconditional(old *schemas.Table) *alterTable {
 	settled.renamedColumns = slices.DeleteFunc(slices.Clone(a.renamedColumns), func(r renaming) bool { return r.ifExists && lacks(r.from) })
 	settled.defaults = slices.DeleteFunc(slices.Clone(a.defaults), func(d defaultClause) bool { return d.ifExists && lacks(d.column) })
 	settled.columns = nil
-	for _, clause := range a.columns {
+	for i, clause := range a.columns {
 		void := lacks(clause.replaces)
 		if clause.replaces == "" {
 			void = !lacks(clause.spec.Name) ||
-				slices.ContainsFunc(settled.columns, func(c columnClause) bool { return sameName(c.spec.Name, clause.spec.Name) })
+				slices.ContainsFunc(a.columns[:i], func(c columnClause) bool { return sameName(c.spec.Name, clause.spec.Name) })
 		}
 		if !clause.conditional || !void {
 			settled.columns = append(settled.columns, clause)
 		}
 	}
 	settled.settleIndexes(old)
+	settled.rebuilds = a.rebuilds || settled.hasWork(old)
 	settled.settleSystemTime(old)
 	return &settled
+}
+
+// hasWork reports whether any clause that had a condition is left.
+func (a *alterTable) hasWork(old *schemas.Table) bool {
+	dropped := slices.Concat(a.droppedIndexes, a.droppedConstraints, a.droppedForeignKeys)
+	return len(a.columns)+len(a.droppedColumns)+len(a.defaults)+len(a.indexes)+len(a.foreignKeys) > 0 ||
+		a.period.Name != "" || a.droppedPeriod != "" ||
+		slices.ContainsFunc(old.Indexes, func(index schemas.Index) bool { return containsName(dropped, index.Name) }) ||
+		slices.ContainsFunc(old.ForeignKeys, func(key schemas.ForeignKey) bool { return containsName(dropped, key.Name) })
 }
 
 func (a *alterTable) settleIndexes(old *schemas.Table) {
@@ -39,7 +61,7 @@ func (a *alterTable) settleIndexes(old *schemas.Table) {
 	a.indexes, a.droppedIndexes = nil, slices.Clone(a.droppedIndexes)
 	for _, spec := range specs {
 		name := spec.likelyName()
-		exists := findIndex(old.Indexes, name) >= 0 && !containsName(a.droppedIndexes, name) ||
+		exists := findIndex(old.Indexes, name) >= 0 && (name == primaryIndex || !containsName(a.droppedIndexes, name)) ||
 			slices.ContainsFunc(a.indexes, func(other indexSpec) bool {
 				return other.Unique == spec.Unique && sameName(other.likelyName(), name)
 			})

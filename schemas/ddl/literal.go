@@ -52,8 +52,24 @@ func (p *parser) defaultValue() literal {
 	case p.mariaDB && (p.at("@", "{") || p.token.isName() && !p.atIntroducer()):
 		p.bareExpression()
 		return literal{}
+	case p.mariaDB:
+		return p.mariaDBString()
 	}
 	return p.stringLiteral()
+}
+
+// mariaDBString words a default as Debezium's parser for MariaDB does: with its introducer,
+// and not at all if it is hexadecimal.
+func (p *parser) mariaDBString() literal {
+	first := p.token
+	value := p.stringLiteral()
+	switch {
+	case value.kind == hexLiteral:
+		return literal{}
+	case value.kind == quotedLiteral && first.kind == tokenWord:
+		value.wording = p.display(first.text) + "'" + value.wording + "'"
+	}
+	return value
 }
 
 func (p *parser) acceptNow() bool {

@@ -197,7 +197,7 @@ func (p *parser) group(item func()) {
 // display turns source text into valid UTF-8, replacing what cannot be decoded.
 func (p *parser) display(raw string) string {
 	text, _ := decodeText(raw, p.clientCharset)
-	return strings.Clone(strings.ToValidUTF8(text, "\uFFFD"))
+	return string([]rune(text))
 }
 
 func (p *parser) name() string {

@@ -155,13 +155,13 @@ func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange
 
 // readTable puts a table in the catalog, and returns the record of its CREATE if it can be read.
 func (r *serverReader) readTable(id schemas.TableID) ([]schemas.SchemaChange, error) {
-	q, catalog := r.q, r.catalog
+	catalog := r.catalog
 	var effect Effect
-	rows, err := query(q, 2, "SHOW CREATE TABLE "+quoteTable(id))
+	rows, err := query(r.q, 2, "SHOW CREATE TABLE "+quoteTable(id))
 	if len(rows) > 0 {
 		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), MariaDB: r.mariaDB, shown: true}))
 		if table := catalog.Table(id); table != nil {
-			err = recoverLabels(q, table)
+			err = r.recoverLabels(table)
 		}
 	}
 	if errors.Is(err, ErrUnreadable) || errors.Is(err, errDoubtfulLabel) {

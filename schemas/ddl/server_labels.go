@@ -40,14 +40,34 @@ func labelQuery(id schemas.TableID, column *schemas.Column, places []int) string
 		quoteName(column.Name), quoteTable(id), stored, strings.Join(asked, " UNION ALL "))
 }
 
+// askLabels returns a row for the label at each place. MariaDB would cut a SET in labelQuery
+// down to eight members, but it can declare a variable of a column's type.
+func (r *serverReader) askLabels(id schemas.TableID, column *schemas.Column, places []int) (rows [][]string, err error) {
+	if !r.mariaDB || column.Type != schemas.Set {
+		return r.q(labelQuery(id, column, places))
+	}
+	for _, place := range places {
+		if _, err := r.q(fmt.Sprintf("BEGIN NOT ATOMIC DECLARE label TYPE OF %s.%s DEFAULT 1 << %d; SET @label = CONCAT(label); END",
+			quoteTable(id), quoteName(column.Name), place)); err != nil {
+			return nil, err
+		}
+		label, err := r.q("SELECT @label")
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, label...)
+	}
+	return rows, nil
+}
+
 // recoverLabels mends a table that the server printed, and that nobody has seen yet.
-func recoverLabels(q Querier, table *schemas.Table) error {
+func (r *serverReader) recoverLabels(table *schemas.Table) error {
 	for _, column := range table.Columns {
 		places := doubtfulLabels(&column)
 		if places == nil {
 			continue
 		}
-		rows, err := q(labelQuery(table.ID, &column, places))
+		rows, err := r.askLabels(table.ID, &column, places)
 		if err != nil {
 			return fmt.Errorf("read the labels of column %s of %s: %w", quoteName(column.Name), table.ID, err)
 		}

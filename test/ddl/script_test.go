@@ -67,7 +67,8 @@ func TestClientCharsets(t *testing.T) {
 		var word string
 		for _, letter := range "表チ功亡乗乣éжαשاกაԱ한ž" {
 			encoded := f.ask(fmt.Sprintf("SELECT CAST(CONVERT('%c' USING %s) AS BINARY)", letter, row[0]))[0][0]
-			if encoded != "?" {
+			// MariaDB garbles a quoted name that has the byte of a backtick.
+			if encoded != "?" && (!db.IsMariaDB() || !strings.Contains(encoded, "`")) {
 				word += encoded
 			}
 		}

@@ -72,7 +72,7 @@ func TestReadServerUnderstandsTheServersOwnTables(t *testing.T) {
 
 func TestReadTable(t *testing.T) {
 	f := followMain(t, db)
-	f.run("CREATE TABLE `it's\\` (e ENUM('why?', '🌵', '🌲 tall'), s SET('', '🌵', 'a', '🌲')); CREATE VIEW v AS SELECT 1")
+	f.run("CREATE TABLE `it's\\` (e ENUM('why?', '🌵', '🌲 tall'), s SET('', '🌵', 'a', '🌲')) COLLATE utf8mb4_bin; CREATE VIEW v AS SELECT 1")
 	table := stack.Must(ddl.ReadTable(querier(f.judge), inMain(`it's\`)))(t)
 	for i, want := range [][]string{{"why?", "🌵", "🌲 tall"}, {"", "🌵", "a", "🌲"}} {
 		if got := table.Columns[i].Labels; !slices.Equal(got, want) {
