@@ -13,8 +13,8 @@ type installation struct {
 	name string
 	// serve and initialize are commands that take the server's options.
 	serve, initialize []string
-	// gtidOptions turn GTIDs on.
-	gtidOptions []string
+	// withGTIDs and withoutGTIDs are options.
+	withGTIDs, withoutGTIDs []string
 }
 
 // commonOptions come first on each command line. They skip fsync: a commit still survives
@@ -39,10 +39,11 @@ func installMySQL(version Version) (installation, error) {
 	common, err := commonOptions()
 	mysqld := append([]string{filepath.Join(prefix, "bin", "mysqld")}, common...)
 	return installation{
-		name:        name,
-		serve:       slices.Concat(mysqld, []string{"--mysqlx=OFF"}),
-		initialize:  slices.Concat(mysqld, []string{"--initialize-insecure", "--innodb-redo-log-capacity=8M"}),
-		gtidOptions: []string{"--gtid-mode=ON", "--enforce-gtid-consistency=ON"},
+		name:         name,
+		serve:        slices.Concat(mysqld, []string{"--mysqlx=OFF"}),
+		initialize:   slices.Concat(mysqld, []string{"--initialize-insecure", "--innodb-redo-log-capacity=8M"}),
+		withGTIDs:    []string{"--gtid-mode=ON", "--enforce-gtid-consistency=ON"},
+		withoutGTIDs: []string{"--gtid-mode=OFF", "--enforce-gtid-consistency=OFF"},
 	}, err
 }
 

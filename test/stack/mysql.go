@@ -59,10 +59,11 @@ func (db *MySQL) configure(config MySQLConfig) error {
 		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(db.Port),
 		"--server-id=1", "--log-bin=mysql-bin", "--character-set-server=utf8mb4", "--default-time-zone=+00:00",
 	}
-	if !config.WithoutGTIDs {
-		options = append(options, installed.gtidOptions...)
+	gtids := installed.withGTIDs
+	if config.WithoutGTIDs {
+		gtids = installed.withoutGTIDs
 	}
-	db.command = slices.Concat(installed.serve, options, config.Options)
+	db.command = slices.Concat(installed.serve, options, gtids, config.Options)
 	db.ready = func() error { return db.Exec("DO 1") }
 	return os.CopyFS(db.DataDir(), os.DirFS(template))
 }
