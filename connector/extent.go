@@ -63,12 +63,6 @@ func (x binlogExtent) adapt(position offsets.Position) (offsets.Position, error)
 	}
 	// The server would refuse a request that lacks any of what it has purged.
 	read.AddAll(x.purged.Only(func(source offsets.Source) bool { return !x.counts(source) }))
-	if position.Server == x.end.Server && x.end.GTIDs != "" && x.has(position) {
-		// A domain that this very server no longer knows has been deleted, as a purged one can be.
-		read = read.Only(func(source offsets.Source) bool {
-			return !source.MariaDB || x.executed.Latest(source.Domain).Number != 0 || x.replicated.Latest(source.Domain).Number != 0
-		})
-	}
 	position.GTIDs = read.String()
 	return position, nil
 }
@@ -99,18 +93,28 @@ func (x binlogExtent) checkGTIDs(position offsets.Position) error {
 	if err != nil {
 		return err
 	}
-	needed := read.Only(func(source offsets.Source) bool {
-		// A promoted MariaDB replica can go on from just where it stopped replicating, even if it did not log that.
-		return x.counts(source) && (!source.MariaDB || x.replicated.Latest(source.Domain) != read.Latest(source.Domain))
-	})
+	// A domain that the position's own server no longer knows has been deleted, as a purged one can be.
+	own := position.Server == x.end.Server && x.has(position)
+	needed := read.Only(func(source offsets.Source) bool { return x.expects(source, read) && (!own || x.knows(source)) })
 	switch {
-	case !read.Contains(x.purged):
+	case !read.Contains(x.purged.Only(x.knows)):
 		return fmt.Errorf("the binlog that follows the connector's position has been purged: the connector has read %q, and the server's gtid_purged, or the start of its oldest file, is %q; "+
 			"point it at a server that still has those transactions, or %s", position.GTIDs, x.oldest.GTIDs, startAfresh)
 	case !x.executed.Contains(needed):
 		return fmt.Errorf("%w: it has read %q, and the server has executed %q", errBehind, position.GTIDs, x.end.GTIDs)
 	}
 	return nil
+}
+
+// knows reports whether the binlog has, or has had, a source's domain. Only MariaDB has such.
+func (x binlogExtent) knows(source offsets.Source) bool {
+	return !source.MariaDB || x.executed.Latest(source.Domain).Number != 0
+}
+
+// expects reports whether the server has to have logged what was read from a source.
+// A promoted MariaDB replica can go on from just where it stopped replicating, even if it logged none of that.
+func (x binlogExtent) expects(source offsets.Source, read *offsets.GTIDSet) bool {
+	return x.counts(source) && (!source.MariaDB || x.replicated.Latest(source.Domain) != read.Latest(source.Domain))
 }
 
 func (x binlogExtent) file(name string) int {
@@ -156,10 +160,7 @@ func (s *source) checkReset(ctx context.Context, checkpoint offsets.Checkpoint) 
 	if err != nil {
 		return err
 	}
-	logged := read.Only(func(source offsets.Source) bool {
-		latest := read.Latest(source.Domain)
-		return x.counts(source) && (!source.MariaDB || x.executed.Latest(source.Domain).Number != 0 && x.replicated.Latest(source.Domain) != latest)
-	})
+	logged := read.Only(func(source offsets.Source) bool { return x.expects(source, read) && x.knows(source) })
 	if !x.has(at) || x.end.ByGTID && !x.purged.Contains(logged) {
 		return fmt.Errorf("the connector stopped in %s, which is gone although its transactions have not been purged, so the binlog has been reset or restored; %s", at.File, startAfresh)
 	}

@@ -49,12 +49,12 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 			before.Add(last)
 		}
 	}
-	insideLast, anonymous := false, false
+	insideLast, beyond, anonymous := false, false, false
 	err = s.read(ctx, s.filePosition(position.File, binlog.FirstPos), func(e *binlog.Event) (bool, error) {
 		switch {
-		case e.File != position.File || e.OpensTransaction() && e.Start >= position.Pos:
-			anonymous = e.Type == binlog.AnonymousGTID
-			return anonymous, nil
+		case beyond || e.File != position.File || e.OpensTransaction() && e.Start >= position.Pos:
+			beyond, anonymous = true, e.Type == binlog.AnonymousGTID
+			return anonymous || s.server.MariaDB, nil
 		case e.Type == binlog.PreviousGTIDs:
 			previous, err := binlog.ParsePrevious(e)
 			if err == nil {

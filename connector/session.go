@@ -24,6 +24,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	delivery = c.reselecting(delivery, source)
 	defer delivery.Close()
 	if err := source.checkServerID(ctx); err != nil {
 		return err
@@ -39,7 +40,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(drainTimeout, func() { cancel(errUndrained) })
 	})()
-	pipe := startPipeline(draining, delivery, c.settings)
+	pipe := startPipeline(draining, delivery, c)
 	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
 	err = c.stream(ctx, s, start)
 	if failure := pipe.close(); failure != nil {
@@ -54,10 +55,11 @@ func (c *Connector) stream(ctx context.Context, s *sequencer, start *start) erro
 		return err
 	}
 	stream, err := binlog.Open(s.source.conn, binlog.Request{
-		From:      start.checkpoint.Position,
-		ServerID:  c.settings.Database.ServerID,
-		Host:      s.source.replicaName(),
-		StopAtEnd: c.options.StopAtEnd,
+		From:       start.checkpoint.Position,
+		ServerID:   c.settings.Database.ServerID,
+		Host:       s.source.replicaName(),
+		StopAtEnd:  c.options.StopAtEnd,
+		Statements: c.settings.Format.Query,
 	})
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ type Statement struct {
 	Text   []byte
 
 	database, status []byte
-	mariaDB          bool
+	mariaDB, failed  bool
 }
 
 // queryFixedSize is that of the fields before the status variables.
@@ -40,6 +40,7 @@ func ParseStatement(e *Event) (Statement, error) {
 		database: e.Body[databaseAt : textAt-1],
 		status:   e.Body[fixed:databaseAt],
 		mariaDB:  e.MariaDB,
+		failed:   binary.LittleEndian.Uint16(e.Body[9:]) != 0,
 	}, nil
 }
 
@@ -61,7 +62,7 @@ var statusSizes = map[byte]int{statusOptions: 4, statusSQLMode: 8, 3: 4, statusC
 // Query gives the statement with the session settings under which it ran.
 func (s Statement) Query() ddl.Query {
 	// MySQL logs explicit_defaults_for_timestamp only where it made a difference.
-	query := ddl.Query{Database: string(s.database), Text: s.Text, ExplicitTimestampDefaults: true, MariaDB: s.mariaDB}
+	query := ddl.Query{Database: string(s.database), Text: s.Text, ExplicitTimestampDefaults: true, MariaDB: s.mariaDB, Failed: s.failed}
 	for rest := s.status; len(rest) > 1; {
 		code, value := rest[0], rest[1:]
 		size := statusSize(code, value)

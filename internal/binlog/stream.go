@@ -146,7 +146,7 @@ func (s *Stream) run() {
 	}
 	switch {
 	case !errors.Is(err, errEnd):
-		s.err = s.request.explain(err)
+		s.err = s.conn.Needs("REPLICATION SLAVE", s.request.explain(err))
 	case !s.request.StopAtEnd && s.request.ServerID != 0:
 		s.err = mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream, as it does when it shuts down", s.conn.Address()))
 	}

@@ -3,7 +3,6 @@ package mysql
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
@@ -56,7 +55,7 @@ func (c *Conn) describe(err error) error {
 	}
 	answer, answered := errors.AsType[*gomysql.MyError](err)
 	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
+	case c.socket.raw.expired:
 		return Lost(fmt.Errorf("MySQL at %s has been silent for %v; check the server and the network", c.Address(), c.socket.raw.patience))
 	case !answered:
 		return Lost(fmt.Errorf("lost the connection to MySQL at %s: %w; check the server and the network", c.Address(), err))

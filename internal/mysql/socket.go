@@ -2,7 +2,9 @@ package mysql
 
 import (
 	"bufio"
+	"errors"
 	"net"
+	"os"
 	"time"
 )
 
@@ -14,7 +16,7 @@ type socket struct {
 }
 
 func newSocket(conn net.Conn) *socket {
-	raw := &impatient{conn, silence}
+	raw := &impatient{Conn: conn, patience: silence}
 	return &socket{raw, raw, bufio.NewReaderSize(raw, 128<<10)}
 }
 
@@ -24,6 +26,8 @@ func (s *socket) Read(p []byte) (int, error) { return s.buffer.Read(p) }
 type impatient struct {
 	net.Conn
 	patience time.Duration
+	// expired says that the last read waited in vain. go-mysql keeps only the text of such an error.
+	expired bool
 }
 
 func (i *impatient) deadline() time.Time {
@@ -37,7 +41,9 @@ func (i *impatient) Read(p []byte) (int, error) {
 	if err := i.SetReadDeadline(i.deadline()); err != nil {
 		return 0, err
 	}
-	return i.Conn.Read(p)
+	n, err := i.Conn.Read(p)
+	i.expired = errors.Is(err, os.ErrDeadlineExceeded)
+	return n, err
 }
 
 func (i *impatient) Write(p []byte) (int, error) {

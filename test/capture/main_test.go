@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -20,12 +21,13 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
+// MariaDB has GTIDs in both.
 var withGTIDs, withoutGTIDs *stack.MySQL
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
 		if withGTIDs, err = stack.StartMySQL(stack.MySQLConfig{}); err == nil {
-			withoutGTIDs, err = stack.StartMySQL(stack.MySQLConfig{WithoutGTIDs: true})
+			withoutGTIDs, err = stack.StartMySQL(stack.MySQLConfig{WithoutGTIDs: true, Options: []string{"--server-id=2"}})
 		}
 		return err
 	})
@@ -152,8 +154,43 @@ func (c *capture) setOffset(text string) {
 // here is the end of the binlog, as an offset without GTIDs.
 func (c *capture) here() string {
 	c.t.Helper()
-	status := stack.Must(c.db.Query("SHOW BINARY LOG STATUS"))(c.t)[0]
+	status := c.binlogStatus()
 	return fmt.Sprintf(`{"file":%q,"pos":%s}`, status[0], status[1])
+}
+
+// binlogStatus begins with the file and position at which the binlog ends.
+func (c *capture) binlogStatus() []string {
+	c.t.Helper()
+	return stack.Must(c.db.Query(c.since84("SHOW BINARY LOG STATUS", "SHOW MASTER STATUS")))(c.t)[0]
+}
+
+// reset is the statement that empties the binlog and forgets its GTIDs.
+func (c *capture) reset() string { return c.since84("RESET BINARY LOGS AND GTIDS", "RESET MASTER") }
+
+func (c *capture) since84(statement, before string) string {
+	if c.db.Version.AtLeast(stack.MySQL84) {
+		return statement
+	}
+	return before
+}
+
+// either chooses by the kind of server.
+func (c *capture) either(onMySQL, onMariaDB string) string {
+	if c.db.IsMariaDB() {
+		return onMariaDB
+	}
+	return onMySQL
+}
+
+// starts lists where the events of a type begin in the present file, as SHOW BINLOG EVENTS has them.
+func (c *capture) starts(eventType string) (positions []uint64) {
+	c.t.Helper()
+	for _, row := range stack.Must(c.db.Query("SHOW BINLOG EVENTS IN '" + c.binlogStatus()[0] + "'"))(c.t) {
+		if row[2] == eventType {
+			positions = append(positions, stack.Must(strconv.ParseUint(row[1], 10, 64))(c.t))
+		}
+	}
+	return positions
 }
 
 type event struct {
@@ -162,6 +199,8 @@ type event struct {
 	Source        struct {
 		Table, File string
 		Pos         uint64
+		GTID, Query string
+		Thread      *int64
 	}
 }
 

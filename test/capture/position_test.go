@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -50,10 +49,8 @@ func TestAnOffsetWithoutStoredDefinitions(t *testing.T) {
 func TestDebeziumsOffsetInsideATransaction(t *testing.T) {
 	onBoth(t, plainTable, func(c *capture) {
 		c.exec("FLUSH BINARY LOGS; BEGIN; INSERT INTO t VALUES (1),(2); INSERT INTO t VALUES (3),(4),(5); COMMIT; INSERT INTO t VALUES (6)")
-		file := stack.Must(c.db.Query("SHOW BINARY LOG STATUS"))(c.t)[0][0]
-		begin := stack.Must(c.db.Query("SHOW BINLOG EVENTS IN '" + file + "' LIMIT 3,1"))(c.t)[0]
 		// BEGIN, a table map, rows and a table map are done, and so is one row of the next event.
-		c.setOffset(`{"file":"` + file + `","pos":` + begin[1] + `,"event":4,"row":1}`)
+		c.setOffset(fmt.Sprintf(`{"file":%q,"pos":%d,"event":4,"row":1}`, c.binlogStatus()[0], c.starts(c.either("Query", "Gtid"))[0]))
 		c.catchUp()
 		c.delivered(created(4), created(5), created(6))
 	})
@@ -84,7 +81,7 @@ func TestRecovery(t *testing.T) {
 
 func (c *capture) purge() {
 	c.t.Helper()
-	file := stack.Must(c.db.Query("SHOW BINARY LOG STATUS"))(c.t)[0][0]
+	file := c.binlogStatus()[0]
 	stack.Check(c.t, stack.Within(10*time.Second, func() error { // a file is kept while a reader's thread lingers in it
 		c.exec("PURGE BINARY LOGS TO '" + file + "'")
 		if oldest := stack.Must(c.db.Query("SHOW BINARY LOGS"))(c.t)[0][0]; oldest != file {
@@ -126,14 +123,14 @@ func TestADamagedBinlogStops(t *testing.T) {
 	c.follows("INSERT INTO t VALUES ('beyond')", `c t {"word":"beyond"}`)
 
 	// A file of the same name, made after a reset, is not the one in which the connector stopped.
-	stack.Check(t, db.Exec("RESET BINARY LOGS AND GTIDS;"))
+	c.exec(c.reset())
 	c.move = &offsets.Move{}
 	c.catchUp()
-	c.exec("DO SLEEP(1.1); RESET BINARY LOGS AND GTIDS; INSERT INTO t VALUES ('after')")
+	c.exec("DO SLEEP(1.1); " + c.reset() + "; INSERT INTO t VALUES ('after')")
 	_ = c.stops("reset")
 
 	c.db = withoutGTIDs
-	c.configure(nil)
+	c.configure(stack.Config{"gtid.ignore.on.recovery": c.either("false", "true")})
 	_ = c.stops("without GTIDs a position holds on one server only")
 	c.delivered()
 }
@@ -145,11 +142,11 @@ func TestFailoverWithGTIDs(t *testing.T) {
 	executed := c.last.Position.GTIDs
 
 	// The new server starts as one restored from a backup does: with the tables, and none of the binlog.
-	c.db = stack.Use(stack.StartMySQL(stack.MySQLConfig{}))(t)
+	c.db = stack.Use(stack.StartMySQL(stack.MySQLConfig{Options: []string{"--server-id=3"}}))(t)
 	stack.Check(t, c.db.Exec("SET sql_log_bin=0;\nCREATE DATABASE c;\nUSE c;\n"+plainTable+";\n"))
 	c.configure(stack.Config{"errors.max.retries": "1"})
 	_ = c.stops("lacks transactions", "catch up")
-	c.exec("SET GLOBAL gtid_purged='+" + executed + "'")
+	c.exec(c.either("SET GLOBAL gtid_purged='+", "SET GLOBAL gtid_binlog_state='") + executed + "'")
 	c.follows("INSERT INTO t VALUES (2)", created(2))
 	c.follows("INSERT INTO t VALUES (3)", created(3))
 }
@@ -158,7 +155,7 @@ func TestAServerThatLacksAPartlyDeliveredTransaction(t *testing.T) {
 	c := newCapture(t, withGTIDs, plainTable, stack.Config{"errors.max.retries": "0"})
 	c.catchUp()
 	lost := c.last
-	lost.Partial = &offsets.Partial{Transaction: lost.Position.Server + ":999999"}
+	lost.Partial = &offsets.Partial{Transaction: c.either(lost.Position.Server+":999999", "0-1-999999")}
 	delivery, _, err := c.Sink.Open(t.Context())
 	stack.Check(t, err)
 	stack.Must(delivery.Commit(t.Context(), offsets.Update{Checkpoint: lost}))(t)
@@ -167,15 +164,13 @@ func TestAServerThatLacksAPartlyDeliveredTransaction(t *testing.T) {
 
 func TestAnOffsetInsideAnEventOrATransaction(t *testing.T) {
 	onBoth(t, plainTable, func(c *capture) {
-		c.catchUp()
+		c.follows("FLUSH BINARY LOGS")
 		start := c.here()
 		c.follows("INSERT INTO t VALUES (1)", created(1))
-		at := stack.Must(offsets.ParseConnectOffset([]byte(start)))(c.t).Position
-		events := stack.Must(c.db.Query(fmt.Sprintf("SHOW BINLOG EVENTS IN '%s' FROM %d", at.File, at.Pos)))(c.t)
-		tableMap := stack.Must(strconv.Atoi(events[2][1]))(c.t)
-		for pos, cause := range map[int]string{tableMap: "inside a transaction", tableMap + 1: "no event", tableMap - 9: "no event"} {
-			c.setOffset(fmt.Sprintf(`{"file":%q,"pos":%d}`, at.File, pos))
-			if c.db == withoutGTIDs {
+		tableMap := c.starts("Table_map")[0]
+		for pos, cause := range map[uint64]string{tableMap: "inside a transaction", tableMap + 1: "no event", tableMap - 9: "no event"} {
+			c.setOffset(fmt.Sprintf(`{"file":%q,"pos":%d}`, c.binlogStatus()[0], pos))
+			if c.db == withoutGTIDs && !c.db.IsMariaDB() {
 				_ = c.stops(cause)
 				c.setOffset(start)
 			}
@@ -183,4 +178,72 @@ func TestAnOffsetInsideAnEventOrATransaction(t *testing.T) {
 			c.delivered(created(1))
 		}
 	})
+}
+
+func TestAResetBinlogIsNoticedInWhicheverFileItGoesOn(t *testing.T) {
+	t.Parallel()
+	db := stack.Use(stack.StartMySQL(stack.MySQLConfig{}))(t)
+	c := newCapture(t, db, plainTable, nil)
+	// The GTIDs that were read are used again, and fill whole files before the one in which the stream would begin.
+	for _, reset := range []string{c.reset(), c.reset() + " TO 7"} {
+		c.exec("DELETE FROM t; " + c.reset() + "; INSERT INTO t VALUES (1)")
+		c.move = &offsets.Move{}
+		c.catchUp()
+		c.exec("DO SLEEP(1.1); " + reset + "; INSERT INTO t VALUES (2); FLUSH BINARY LOGS; INSERT INTO t VALUES (3)")
+		_ = c.stops("reset")
+		c.delivered()
+	}
+}
+
+func TestAPurgedPosition(t *testing.T) {
+	onBoth(t, plainTable, func(c *capture) {
+		c.catchUp()
+		c.exec("INSERT INTO t VALUES (1); FLUSH BINARY LOGS; INSERT INTO t VALUES (2)")
+		c.purge()
+		_ = c.stops("has been purged")
+		c.configure(stack.Config{"internal.log.position.check.enable": "false"})
+		_ = c.stops("cannot read the binlog from", "1236")
+		c.delivered()
+	})
+}
+
+func TestIgnoringAnOffsetsGTIDs(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable, stack.Config{"gtid.ignore.on.recovery": "true"})
+	c.catchUp()
+	first := c.last.Position
+	c.follows("INSERT INTO t VALUES (1)", created(1))
+	wrong := c.last
+	wrong.Position.GTIDs = first.GTIDs
+	c.setOffset(string(wrong.ConnectOffset()))
+	c.follows("INSERT INTO t VALUES (2)", created(2))
+	if at := c.last.Position; !at.ByGTID || !at.Reached(first) || first.Reached(at) {
+		t.Errorf("the position %s has not regained its GTIDs", at)
+	}
+}
+
+func TestGTIDSourceFilters(t *testing.T) {
+	t.Parallel()
+	db := stack.Use(stack.StartMySQL(stack.MySQLConfig{}))(t)
+	c := newCapture(t, db, plainTable, nil)
+	const uuid = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
+	source, number := c.either(uuid, "7-9"), 0
+	foreign := func(statement string) string {
+		number++
+		return c.either(fmt.Sprintf("SET gtid_next='%s:%d'; %s; SET gtid_next=AUTOMATIC; ", uuid, number, statement),
+			"SET gtid_domain_id=7, server_id=9; "+statement+"; SET gtid_domain_id=0, server_id=1; ")
+	}
+	c.configure(stack.Config{"gtid.source.excludes": source})
+	c.catchUp()
+	c.follows(foreign("INSERT INTO t VALUES (1)")+foreign("ALTER TABLE t ADD n INT")+"INSERT INTO t VALUES (2,2)", `c t {"id":2,"n":2}`)
+	c.configure(stack.Config{"gtid.source.includes": c.either(c.last.Position.Server, "0-.*"), "gtid.source.filter.dml.events": "false"})
+	c.follows(foreign("INSERT INTO t VALUES (3,3)")+"DO 1", `c t {"id":3,"n":3}`)
+
+	// What is purged of a source that does not count is no gap.
+	c.exec(foreign("INSERT INTO t VALUES (4,4)") + "FLUSH BINARY LOGS; INSERT INTO t VALUES (5,5)")
+	c.purge()
+	c.configure(nil)
+	_ = c.stops("has been purged")
+	c.configure(stack.Config{"gtid.source.excludes": source})
+	c.catchUp()
+	c.delivered(`c t {"id":5,"n":5}`)
 }
