@@ -72,8 +72,11 @@ func (u *unit) add(s *segment) {
 	}
 }
 
-// keep copies bytes. Those kept earlier stay valid if the buffer has to move.
+// keep copies bytes. A buffer that is full is left to the segments that point into it, for one that will hold a whole such unit next time.
 func (u *unit) keep(bytes []byte) []byte {
+	if cap(u.bytes)-len(u.bytes) < len(bytes) {
+		u.bytes = make([]byte, 0, (u.raw+len(bytes))*5/4)
+	}
 	u.bytes = append(u.bytes, bytes...)
 	return u.bytes[len(u.bytes)-len(bytes):]
 }

@@ -14,7 +14,7 @@ const (
 	// A broker spends as much on a batch as on dozens of records, so a unit should give each partition
 	// wantedBytes before compression. All that waits in memory, so it may not come to more than spreadBytes.
 	wantedBytes = 64 << 10
-	spreadBytes = 8 << 20
+	spreadBytes = 6 << 20
 	// batchMargin is more than a batch takes beside its records.
 	batchMargin = 128
 )

@@ -11,6 +11,13 @@ const (
 	largestClass  = 22
 )
 
+// A page holds records that are not compressed yet. It is small, because thousands of partitions can each have a few.
+type page [pageSize]byte
+
+const pageSize = 2 << 10
+
+var pages = sync.Pool{New: func() any { return new(page) }}
+
 var bufferPools [largestClass + 1]sync.Pool
 
 // grow returns buf, or a recycled copy of it, with room for n more bytes. The caller gives up buf.

@@ -16,8 +16,9 @@ const maxVarintSize = binary.MaxVarintLen32
 // nothing between batches. The zero value is ready after Reset.
 type BatchBuilder struct {
 	partition TopicPartition
-	frame     []byte // room for the batch's header, then the finished blocks; nil until the first of them
-	raw       []byte // the block being filled; always shorter than lz4BlockSize between calls
+	frame     []byte  // room for the batch's header, then the finished blocks; nil until the first of them
+	pages     []*page // the block being filled
+	raw       []byte  // the filled part of its last page; never all of that between calls
 	records   int
 	rawTotal  int
 }
@@ -25,8 +26,8 @@ type BatchBuilder struct {
 // Reset discards what was appended and starts a batch for a partition.
 func (b *BatchBuilder) Reset(tp TopicPartition) {
 	recycle(b.frame)
-	recycle(b.raw)
-	*b = BatchBuilder{partition: tp}
+	b.releasePages()
+	*b = BatchBuilder{partition: tp, pages: b.pages}
 }
 
 // Len returns the number of records so far.
@@ -75,7 +76,7 @@ func (b *BatchBuilder) Seal() *Batch {
 	if b.records == 0 {
 		return batch
 	}
-	if len(b.raw) > 0 {
+	if len(b.pages) > 1 || len(b.raw) > 0 {
 		b.finishBlock()
 	}
 	batch.wire = binary.LittleEndian.AppendUint32(b.frame, 0)
@@ -138,13 +139,13 @@ func (b *BatchBuilder) writeVarint(n int) {
 // write adds bytes to the open block, and compresses each block that they fill.
 func write[T string | []byte](b *BatchBuilder, data T) {
 	for len(b.raw)+len(data) >= cap(b.raw) {
-		n := min(len(data), lz4BlockSize-len(b.raw))
-		b.raw = append(grow(b.raw, n), data[:n]...)
-		if len(b.raw) < lz4BlockSize {
-			return
+		n := cap(b.raw) - len(b.raw)
+		b.raw, data = append(b.raw, data[:n]...), data[n:]
+		if len(b.pages) == lz4BlockSize/pageSize {
+			b.finishBlock()
 		}
-		b.finishBlock()
-		data = data[n:]
+		next := pages.Get().(*page)
+		b.pages, b.raw = append(b.pages, next), next[:0]
 	}
 	b.raw = append(b.raw, data...)
 }
@@ -153,8 +154,16 @@ func (b *BatchBuilder) finishBlock() {
 	if b.frame == nil {
 		b.frame = append(newBuffer(batchHeaderSize + len(lz4Header))[:batchHeaderSize], lz4Header...)
 	}
-	b.frame = appendBlock(b.frame, b.raw)
-	b.raw = b.raw[:0]
+	b.frame = appendBlock(b.frame, b.pages[:len(b.pages)-1], b.raw)
+	b.releasePages()
+}
+
+func (b *BatchBuilder) releasePages() {
+	for _, used := range b.pages {
+		pages.Put(used)
+	}
+	clear(b.pages)
+	b.pages, b.raw = b.pages[:0], nil
 }
 
 // varintSize returns the size of a non-negative number in zigzag form. Zero and the -1 of a null take one byte each.

@@ -21,16 +21,21 @@ const (
 
 // blockCompressor is too large for each builder to have its own.
 type blockCompressor struct {
-	lz4     lz4.Compressor
-	scratch [lz4BlockSize]byte
+	lz4          lz4.Compressor
+	raw, scratch [lz4BlockSize]byte
 }
 
 var blockCompressors = sync.Pool{New: func() any { return new(blockCompressor) }}
 
-// appendBlock adds raw to an LZ4 frame as one block, and leaves room for the frame's end.
-func appendBlock(frame, raw []byte) []byte {
+// appendBlock adds some pages and the rest to an LZ4 frame as one block, and leaves room for the frame's end.
+func appendBlock(frame []byte, full []*page, rest []byte) []byte {
 	compressor := blockCompressors.Get().(*blockCompressor)
 	defer blockCompressors.Put(compressor)
+	raw := compressor.raw[:0]
+	for _, each := range full {
+		raw = append(raw, each[:]...)
+	}
+	raw = append(raw, rest...)
 
 	// Either sign of failure means only that the result would be no shorter than raw.
 	block, length := raw, uint32(len(raw))|lz4Stored
