@@ -61,7 +61,7 @@ func (a *assembler) publishEnd(commit *binlog.Event) error {
 }
 
 func (t *transaction) boundary(op envelope.Op, seconds uint32) *segment {
-	s := &segment{op: op, source: envelope.Source{Micros: int64(seconds) * 1e6, File: t.file, Pos: t.start, Thread: envelope.NoThread}}
-	t.stamp(&s.source)
-	return s
+	t.marker = segment{op: op, source: envelope.Source{Micros: int64(seconds) * 1e6, File: t.file, Pos: t.start, Thread: envelope.NoThread}}
+	t.stamp(&t.marker.source)
+	return &t.marker
 }

@@ -52,6 +52,12 @@ func (a *assembler) announces(change *schemas.SchemaChange) bool {
 	return true
 }
 
+// isDetour reports whether a record is of a RENAME to a name that the same statement gives up again.
+// Debezium finds no table in it to filter by, and so publishes it with the statement's others.
+func (a *assembler) isDetour(change *schemas.SchemaChange) bool {
+	return change.Subject.Name != "" && len(change.Tables) == 0 && a.history.catalog.Table(change.Subject) == nil && a.settings.Filter.Database(change.Database)
+}
+
 // narrow leaves, of a first start's records, those that are published. The records come as the server's settings, each
 // table's DROP, and then for each database its own and its tables' CREATE. A database keeps none unless a table of it does.
 func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChange {

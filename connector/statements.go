@@ -85,7 +85,11 @@ func (a *assembler) statementWrite(e *binlog.Event, statement *ddl.Statement, fi
 	}
 	problem := fmt.Sprintf("the statement at %s writes %s, and was logged as text, without its rows", e.Place(), what)
 	if !a.settings.WarnOnStatements && !filtered {
-		return fmt.Errorf("%s; have its session use binlog_format=ROW, or set statement.events.handling.mode=warn to go on without such changes", problem)
+		cure := "have its session use binlog_format=ROW"
+		if len(written) > 0 && isVersionedByTransaction(a.history.catalog.Table(written[0])) {
+			cure = "MariaDB always does that for a table that is versioned by transaction id, so version it by time, or leave it out with table.exclude.list"
+		}
+		return fmt.Errorf("%s; %s, or set statement.events.handling.mode=warn to go on without such changes", problem, cure)
 	}
 	if untold != "" {
 		written = append(written, anyTable)
@@ -94,6 +98,10 @@ func (a *assembler) statementWrite(e *binlog.Event, statement *ddl.Statement, fi
 		a.markDiverged(id, problem)
 	}
 	return nil
+}
+
+func isVersionedByTransaction(table *schemas.Table) bool {
+	return table != nil && slices.ContainsFunc(table.Columns, func(c schemas.Column) bool { return c.Name == table.RowEnd && c.Type == schemas.BigInt })
 }
 
 // define follows DDL. If it is filtered, it gets no schema-change record.
@@ -159,8 +167,9 @@ func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i 
 	if !a.settings.SchemaChanges {
 		return nil
 	}
+	concerned := slices.ContainsFunc(changes, func(change schemas.SchemaChange) bool { return a.announces(&change) })
 	for i := range changes {
-		if !a.announces(&changes[i]) {
+		if !concerned || !a.announces(&changes[i]) && !a.isDetour(&changes[i]) {
 			continue
 		}
 		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.lastRow}); err != nil {

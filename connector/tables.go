@@ -151,7 +151,8 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 	if !b.captured {
 		return nil
 	}
-	s := heldSegment{segment: segment{op: op, source: sourceOf(e, t.thread), lasting: e.Lasting}, tally: b.tally, event: t.events, serial: serial}
+	s := &t.incoming
+	*s = heldSegment{segment: segment{op: op, source: sourceOf(e, t.thread), lasting: e.Lasting}, tally: b.tally, event: t.events, serial: serial}
 	s.source.Query = query
 	switch lost, err := a.readImages(b, e, &s.segment); {
 	case err != nil:
@@ -159,7 +160,7 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 	case lost != nil:
 		return a.passOver(e, b.tableMap.Table, lost)
 	}
-	return a.hold(&s)
+	return a.hold(s)
 }
 
 // readImages gives a segment the rows of its event, or says why they are lost.

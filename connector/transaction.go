@@ -18,6 +18,9 @@ type transaction struct {
 	// held is the rows that wait for the commit event, and tables lists those that have had rows let go of.
 	held   heldRows
 	tables []*tally
+	// incoming and marker are room for the rows event being read, and for a BEGIN or END, so that neither costs an allocation.
+	incoming heldSegment
+	marker   segment
 	// prefixOf is the last GTID whose text was made, and prefix that text up to its number.
 	prefixOf offsets.GTID
 	prefix   string
@@ -80,6 +83,7 @@ func (t *transaction) reset() {
 		*rows = tally{table: rows.table}
 	}
 	t.held.reset()
+	t.incoming.images, t.incoming.source.Query = nil, "" // they may be large
 	t.transactionState, t.id, t.tables = transactionState{}, t.id[:0], t.tables[:0]
 }
 

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -40,12 +41,21 @@ func (m *madeUp) read(_ offsets.Position, visit func(*binlog.Event) (bool, error
 	return nil
 }
 
+func (m *madeUp) assembler(settings *config.Connector) (*assembler, error) {
+	return newAssembler(surroundings{settings: settings, log: slog.New(slog.DiscardHandler), out: m, lookups: m},
+		&start{history: loadHistory(&offsets.State{Checkpoint: new(offsets.Checkpoint)}, false)})
+}
+
+func queryEvent(text string) binlog.Event {
+	const beforeText = 14 // an empty header, and no database
+	return binlog.Event{Type: binlog.Query, Body: append(make([]byte, beforeText), text...)}
+}
+
 var tooLarge = make([]byte, holdLimit+1)
 
 func (m *madeUp) play(script string, rowsOnly bool) error {
 	for step := range strings.SplitSeq("BEGIN;"+script, ";") {
-		const beforeText = 14 // an empty header, and no database
-		event := binlog.Event{Type: binlog.Query, Body: append(make([]byte, beforeText), step...)}
+		event := queryEvent(step)
 		if len(step) == 1 {
 			event = binlog.Event{Type: binlog.WriteRows, Body: []byte(step)}
 		} else if step == "crash" {
@@ -53,8 +63,7 @@ func (m *madeUp) play(script string, rowsOnly bool) error {
 		}
 		m.events = append(m.events, event)
 	}
-	a, err := newAssembler(surroundings{settings: new(config.Connector), out: m, lookups: m},
-		&start{history: loadHistory(&offsets.State{Checkpoint: new(offsets.Checkpoint)}, false)})
+	a, err := m.assembler(new(config.Connector))
 	a.txn.opening.RowsOnly = rowsOnly
 	for i := 0; err == nil && i < len(m.events); i++ {
 		e := &m.events[i]

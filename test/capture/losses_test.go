@@ -74,3 +74,10 @@ func TestAStatementThatReachesACapturedTableIsAStop(t *testing.T) {
 		})
 	}
 }
+
+func TestATableThatIsVersionedByTransactionIsAStop(t *testing.T) {
+	c := newCapture(t, mariaDB(t), "CREATE TABLE t (id INT, s BIGINT UNSIGNED AS ROW START, e BIGINT UNSIGNED AS ROW END, PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING", nil)
+	c.catchUp()
+	c.exec("INSERT INTO t (id) VALUES (1)")
+	_ = c.stops("c.t", "versioned by transaction id")
+}

@@ -40,13 +40,6 @@ func TestOnlineSchemaChangesNeedNoSetUp(t *testing.T) {
 	}
 }
 
-func TestSequencesAreNotPublished(t *testing.T) {
-	c := newCapture(t, mariaDB(t), plainTable+"; CREATE SEQUENCE early NOCACHE", nil)
-	c.catchUp()
-	c.follows("CREATE SEQUENCE late START WITH 5 NOCACHE; INSERT INTO t VALUES (NEXTVAL(early)), (NEXTVAL(late)); ALTER SEQUENCE late RESTART 9; "+
-		"RENAME TABLE late TO later; INSERT INTO t VALUES (NEXTVAL(later)); DROP SEQUENCE early, later", created(1), created(5), created(9))
-}
-
 // announced compares the first three words of each new schema-change record's statement.
 func (c *capture) announced(want ...string) {
 	c.t.Helper()
@@ -74,6 +67,9 @@ func TestANarrowSchemaChangeTopic(t *testing.T) {
 	c.catchUp()
 	c.announced("ALTER TABLE t", "RENAME TABLE u")
 
+	c.exec("RENAME TABLE t TO spare, v TO t, spare TO v; RENAME TABLE v TO spare, spare TO v")
+	c.catchUp()
+	c.announced("RENAME TABLE t", "RENAME TABLE v")
 	c.startAnew(stack.Config{"include.schema.changes": "true", "table.include.list": "c.v,c.t", onlyCapturedTables: "true"})
 	c.catchUp()
 	c.announced("DROP TABLE c.v", "DROP TABLE c.t", "DROP DATABASE c", "CREATE DATABASE c", "USE c", "CREATE TABLE v", "CREATE TABLE t")
@@ -121,3 +117,10 @@ func TestATableMayNotTakeASideTopic(t *testing.T) {
 type byTopic struct{ *capture }
 
 func (byTopic) Route(id schemas.TableID) string { return "p." + id.String() }
+
+func TestSequencesAreNotPublished(t *testing.T) {
+	c := newCapture(t, mariaDB(t), plainTable+"; CREATE SEQUENCE early NOCACHE", nil)
+	c.catchUp()
+	c.follows("CREATE SEQUENCE late START WITH 5 NOCACHE; INSERT INTO t VALUES (NEXTVAL(early)), (NEXTVAL(late)); ALTER SEQUENCE late RESTART 9; "+
+		"RENAME TABLE late TO later; INSERT INTO t VALUES (NEXTVAL(later)); DROP SEQUENCE early, later", created(1), created(5), created(9))
+}

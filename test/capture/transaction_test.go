@@ -155,6 +155,7 @@ func TestAnAtomicSinkGetsWholeTransactions(t *testing.T) {
 
 func TestAnEventOfSeveralPackets(t *testing.T) {
 	c := newCapture(t, withGTIDs, "CREATE TABLE t (id INT PRIMARY KEY, pad LONGTEXT)", nil)
+	c.exec("SET GLOBAL max_allowed_packet=67108864") // MySQL's default, and four times MariaDB's
 	c.catchUp()
 	c.follows("INSERT INTO t VALUES (1, REPEAT('ab', 9000000)), (2, '')", `c t {"id":1,"pad":"`+strings.Repeat("ab", 9000000)+`"}`, `c t {"id":2,"pad":""}`)
 }

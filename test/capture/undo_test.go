@@ -21,7 +21,11 @@ func TestRowsUndoneByASavepointAreNotPublished(t *testing.T) {
 func TestALargeTransactionWithASavepoint(t *testing.T) {
 	onBoth(t, wideTable, func(c *capture) {
 		c.catchUp()
-		c.exec("BEGIN; INSERT INTO t VALUES (0,''); SAVEPOINT s; DELETE FROM t; " + fillLarge + "; SAVEPOINT s; DELETE FROM t; ROLLBACK TO s; COMMIT")
+		setUp := "DO 0"
+		if c.db == withoutGTIDs && !c.db.IsMariaDB() {
+			setUp = "SET binlog_transaction_compression=ON"
+		}
+		c.exec(setUp + "; BEGIN; INSERT INTO t VALUES (0,''); SAVEPOINT s; DELETE FROM t; " + fillLarge + "; SAVEPOINT s; DELETE FROM t; ROLLBACK TO s; COMMIT")
 		c.catchUp()
 		if events := c.take(); len(events) != largeRows+2 {
 			c.t.Errorf("%d events", len(events))
