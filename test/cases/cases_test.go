@@ -2,8 +2,10 @@ package cases
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,11 +33,35 @@ func TestCases(t *testing.T) {
 	group.SetLimit(casesAtOnce)
 	for _, s := range scripts {
 		group.Go(func() error {
-			t.Run(s.name+"@"+string(s.version), func(t *testing.T) { newTrial(t, s).run() })
+			t.Run(s.name+"@"+string(s.version), func(t *testing.T) { stack.Check(t, newTrial(t, s).run()) })
 			return nil
 		})
 	}
 	stack.Check(t, group.Wait())
+}
+
+// Each setting makes binwire publish something false, or leave something out. The server alone,
+// without a case's expectations, must show that.
+func TestJudgeConvicts(t *testing.T) {
+	for _, c := range []struct{ script, setting, verdict string }{
+		{"01-unsigned-integers", "bigint.unsigned.handling.mode=long", "never held"},
+		{"14-very-old-and-far-dates", "enable.time.adjuster=true", "never held"},
+		{"42-primary-key-update", "tombstones.on.delete=false", "tombstone"},
+		{"06-bit-widths", "skipped.operations=u", "end too soon"},
+		{"05-float-snapshot-vs-stream", "column.exclude.list=case_05.probes.d", "never held"},
+	} {
+		t.Run(c.setting, func(t *testing.T) {
+			t.Parallel()
+			s := stack.Must(readScript("testdata/" + c.script + ".sql"))(t)
+			s.config, s.again, s.stopWords = properties([]string{c.setting}), nil, nil
+			for _, statement := range s.stream {
+				statement.expected = nil
+			}
+			if err := newTrial(t, s).run(); err == nil || !strings.Contains(err.Error(), c.verdict) {
+				t.Errorf("want a verdict of %q, got %v", c.verdict, err)
+			}
+		})
+	}
 }
 
 // trial is one case on one server.
@@ -59,7 +85,8 @@ func newTrial(t *testing.T, s *script) *trial {
 	return &trial{t: t, script: s, db: db, session: connect(), oracle: oracle{connect(), s.database}, watchers: watchersOf(s, db)}
 }
 
-func (tr *trial) run() {
+// run returns what the connectors did wrong.
+func (tr *trial) run() error {
 	for _, s := range tr.script.preparation {
 		tr.execute(s)
 	}
@@ -75,7 +102,7 @@ func (tr *trial) run() {
 	}
 	h.stream = tr.stream()
 	tr.catchUp()
-	tr.judge(h)
+	return tr.judge(h)
 }
 
 func (tr *trial) check(err error) {
@@ -141,19 +168,20 @@ func (tr *trial) catchUp() {
 	}
 }
 
-func (tr *trial) judge(h history) {
+func (tr *trial) judge(h history) error {
+	var faults []error
+	report := func(w *watcher, err error) {
+		if err != nil {
+			faults = append(faults, fmt.Errorf("connector %q: %w", w.name, err))
+		}
+	}
 	for _, w := range tr.watchers {
-		tr.report(w, stack.Within(statusDelay, w.judgeStatus))
+		report(w, stack.Within(statusDelay, w.judgeStatus))
 	}
 	tr.each(worker.StopConnector) // It drains, so the topics are final.
 	topics := stack.Must(broker.Topics())(tr.t)
 	for _, w := range tr.watchers {
-		tr.report(w, errors.Join(w.judge(h, stack.Must(w.events(topics))(tr.t))...))
+		report(w, errors.Join(w.judge(h, stack.Must(w.events(topics))(tr.t))...))
 	}
-}
-
-func (tr *trial) report(w *watcher, err error) {
-	if err != nil {
-		tr.t.Errorf("connector %q: %v", w.name, err)
-	}
+	return errors.Join(faults...)
 }
