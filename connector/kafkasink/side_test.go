@@ -152,3 +152,21 @@ func TestARecreatedTopicIsReportedLostHoweverFull(t *testing.T) {
 		t.Errorf("lost topics: %v", p.state.Lost)
 	}
 }
+
+func TestOnlyChangesThatAreSpreadThinlyAskForLargerUnits(t *testing.T) {
+	for partitions, want := range map[int32]bool{1: false, 200: true} {
+		sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: partitions, MaxBatchBytes: 1 << 20}}, Options{Connector: newWorld(t, 1).settings})
+		var changes []*envelope.Change
+		for key := range int64(1000) {
+			after := []schemas.Value{schemas.IntValue(key), schemas.IntValue(0), {Kind: schemas.KindBytes}}
+			changes = append(changes, &envelope.Change{Op: envelope.OpCreate, Table: tables[0], Source: &envelope.Source{}, After: after})
+		}
+		batch, err := (&session{sink: sink, topics: newTopics(sink)}).prepare(t.Context(), slices.Values(changes), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stretch := batch.Findings().Stretch; stretch > 1 != want {
+			t.Errorf("%d partitions ask for units %.1f times as large", partitions, stretch)
+		}
+	}
+}
