@@ -114,7 +114,7 @@ func (w *worker) delimit(c *piece) error {
 
 // read reads a piece. If a document turns out to need its types, the query is run again with them.
 func (w *worker) read(c *piece) error {
-	scan := &scan{worker: w, piece: c, jsonTypes: c.table.jsonTypes.Load()}
+	scan := &scan{worker: w, piece: c, jsonTypes: c.jsonTypes.Load()}
 	for {
 		query, err := c.rowsQuery(c.span, c.limit, scan.jsonTypes)
 		if err != nil {
