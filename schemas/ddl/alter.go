@@ -131,6 +131,9 @@ func (a *alterTable) keepIndexes(table, old *schemas.Table, slots []columnSlot) 
 		if containsName(a.droppedIndexes, index.Name) || index.Unique && containsName(a.droppedConstraints, index.Name) {
 			continue
 		}
+		if a.mariaDB {
+			index.Prefixes = inheritedPrefixes(old, index, slots)
+		}
 		index = mapParts(index, func(column string) (string, bool) { return followColumn(column, slots) })
 		index.Name, index.Hashed = renamed(a.renamedIndexes, index.Name), index.Hashed && !hashesByColumn(old)
 		if len(index.Columns) > 0 {

@@ -37,12 +37,14 @@ func (a *alterTable) unconditional(old *schemas.Table) *alterTable {
 			void = !lacks(clause.spec.Name) ||
 				slices.ContainsFunc(a.columns[:i], func(c columnClause) bool { return sameName(c.spec.Name, clause.spec.Name) })
 		}
+		// The server rebuilds the table for a position, even if its clause is void.
+		settled.rebuilds = settled.rebuilds || clause.first || clause.after != ""
 		if !clause.conditional || !void {
 			settled.columns = append(settled.columns, clause)
 		}
 	}
 	settled.settleIndexes(old)
-	settled.rebuilds = a.rebuilds || settled.hasWork(old)
+	settled.rebuilds = settled.rebuilds || settled.hasWork(old)
 	settled.settleSystemTime(old)
 	return &settled
 }
@@ -61,7 +63,7 @@ func (a *alterTable) settleIndexes(old *schemas.Table) {
 	a.indexes, a.droppedIndexes = nil, slices.Clone(a.droppedIndexes)
 	for _, spec := range specs {
 		name := spec.likelyName()
-		exists := findIndex(old.Indexes, name) >= 0 && (name == primaryIndex || !containsName(a.droppedIndexes, name)) ||
+		exists := findIndex(old.Indexes, name) >= 0 ||
 			slices.ContainsFunc(a.indexes, func(other indexSpec) bool {
 				return other.Unique == spec.Unique && sameName(other.likelyName(), name)
 			})

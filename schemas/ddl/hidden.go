@@ -54,6 +54,20 @@ func addHiddenColumns(table *schemas.Table, systemTime []schemas.Column) {
 	}
 }
 
+// inheritedPrefixes returns the prefixes of an old index. A new column that takes an old one's
+// name and place in it is indexed to the old one's length.
+func inheritedPrefixes(old *schemas.Table, index schemas.Index, slots []columnSlot) []int {
+	prefixes := make([]int, len(index.Columns))
+	for i, name := range index.Columns {
+		prefixes[i] = prefixAt(index.Prefixes, i)
+		if at := findOrigin(slots, name); at >= 0 && slots[at].oldName == "" {
+			column := &old.Columns[findColumn(old.Columns, name)]
+			prefixes[i] = keyBytes(column, prefixes[i]) / max(1, schemas.MaxCharBytes(column.Charset))
+		}
+	}
+	return prefixes
+}
+
 // withoutIdlePrefixes forgets, as the server does, the prefixes that leave nothing out.
 func withoutIdlePrefixes(table *schemas.Table, index schemas.Index) schemas.Index {
 	index.Prefixes = slices.Clone(index.Prefixes)
