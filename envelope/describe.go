@@ -43,10 +43,10 @@ func (f *Format) keyOf(table *schemas.Table) []string {
 }
 
 func (f *Format) describeSubject(c *Change) string {
-	switch {
-	case c.Op == OpBegin || c.Op == OpEnd:
+	if c.Op == OpBegin || c.Op == OpEnd {
 		return "the metadata of the transaction"
-	case c.Op == OpSchema:
+	}
+	if c.Op == OpSchema {
 		if c.Schema.Table == "" {
 			return fmt.Sprintf("a schema change of database %q", c.Schema.Database)
 		}

@@ -33,7 +33,7 @@ func TestEventsAreCountedAsTheyArePublished(t *testing.T) {
 	for range 200 {
 		settings := plain
 		settings.Transactions, settings.SkipUnchanged, settings.Tombstones = true, coin(), coin()
-		settings.Skipped = config.Operations{Create: coin(), Update: coin() && coin(), Delete: coin()}
+		settings.Skipped = config.Operations{Create: coin(), Update: random.IntN(4) == 0, Delete: coin()}
 		e, preceding := newFormat(settings).NewEncoder(), EventCount{Total: 7}
 		for range 10 {
 			c := &Change{Op: []Op{OpCreate, OpUpdate, OpUpdate, OpDelete}[random.IntN(4)], Table: table, Source: someSource(), Preceding: preceding}
