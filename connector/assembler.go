@@ -9,6 +9,7 @@ import (
 	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // outlet receives what the assembler lets go of.
@@ -17,6 +18,12 @@ type outlet interface {
 	add(*segment) error
 	// hurry asks for a checkpoint as soon as if a change had been added.
 	hurry()
+	// preview sees a segment's rows before they are counted or added, and signalled those that are signals.
+	preview(*segment) error
+	signalled(*segment) error
+	// defined follows DDL, and discovered a table that no DDL has told of.
+	defined(*ddl.Effect) error
+	discovered(*schemas.Table) error
 }
 
 // lookups answers what the stream alone cannot.

@@ -77,7 +77,7 @@ func (a *assembler) findDecoder(b *binding, e *binlog.Event) error {
 			return err
 		}
 	}
-	if b.loss != nil && a.settings.Snapshot == config.SnapshotRecovery && errors.Is(b.loss.cause, rowimage.ErrMismatch) {
+	if b.loss != nil && a.settings.Snapshot.Mode == config.SnapshotRecovery && errors.Is(b.loss.cause, rowimage.ErrMismatch) {
 		return a.lookUp(b, stored, e)
 	}
 	return nil
@@ -96,6 +96,9 @@ func (a *assembler) lookUp(b *binding, stored *schemas.Table, e *binlog.Event) e
 		if err == nil {
 			if a.decodeAs(b, table); b.loss == nil || table.Sequence {
 				a.track(a.history.learn(table, position)[0])
+				if stored == nil {
+					return a.out.discovered(table)
+				}
 			}
 			return nil
 		}
@@ -131,19 +134,23 @@ func (t *tables) reconsider(statement *ddl.Statement) {
 
 func (a *assembler) decodeAs(b *binding, table *schemas.Table) {
 	b.table, b.decoder, b.loss = table, nil, nil
-	key, err := table.MessageKey(a.settings.Format.Types)
+	wanted, err := a.wantedColumns(table)
 	if err != nil {
 		b.loss = a.unprocessable(err)
 		return
 	}
-	if len(a.settings.Capture.Reselections) > 0 {
-		key = slices.Concat(key, table.Key)
-	}
-	wanted := make([]bool, len(table.Columns))
-	for i, column := range table.Columns {
-		wanted[i] = slices.Contains(key, column.Name) || a.settings.Filter.Column(table.ID.Database, table.ID.Name, column.Name)
-	}
 	if b.decoder, err = rowimage.NewDecoder(b.tableMap, table, wanted); err != nil {
 		b.loss = a.undecodable(err)
 	}
+}
+
+// wantedColumns marks the columns that have to be decoded.
+func (a *assembler) wantedColumns(table *schemas.Table) ([]bool, error) {
+	id, filter := table.ID, a.settings.Filter
+	key, err := table.MessageKey(a.settings.Format.Types)
+	wanted := make([]bool, len(table.Columns))
+	for i, column := range table.Columns {
+		wanted[i] = slices.Contains(key, column.Name) || filter.Column(id.Database, id.Name, column.Name) || filter.Signals(id.Database, id.Name)
+	}
+	return wanted, err
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -59,13 +60,25 @@ type Status struct {
 	Cascading map[string][]string
 	// Heartbeat is why heartbeat.action.query is failing or late, or nil.
 	Heartbeat error
+	// Snapshot is nil until there has been a table to read.
+	Snapshot *SnapshotReport
+	// BadSignal is why the last signal to be skipped was.
+	BadSignal error
+	// Unmatched describes the filters that match no table.
+	Unmatched []string
+	// Cascades names, by db.table, the foreign keys by which the server changes rows without row events.
+	Cascades map[string][]string
 }
+
+// SnapshotReport is the progress of the tables that are to be read.
+type SnapshotReport = agenda.Report
 
 // Connector captures the changes of one server.
 type Connector struct {
 	settings *config.Connector
 	sink     Sink
 	options  Options
+	signals  chan pendingSignal
 
 	// reporting keeps the statuses in order. It is taken before mu.
 	reporting sync.Mutex
@@ -73,6 +86,9 @@ type Connector struct {
 	status    Status
 
 	// The rest belongs to Run.
+	startedAt time.Time
+	// planned says that a session has stored the snapshot that this run begins with.
+	planned bool
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
 	failures  int
 	resumedAt string
@@ -87,7 +103,7 @@ func New(settings *config.Connector, sink Sink, options Options) *Connector {
 	if options.Log == nil {
 		options.Log = slog.Default()
 	}
-	return &Connector{settings: settings, sink: sink, options: options}
+	return &Connector{settings: settings, sink: sink, options: options, signals: make(chan pendingSignal, 1)}
 }
 
 // Status may be called at any time.
@@ -101,7 +117,7 @@ func (c *Connector) Status() Status {
 // recovers from lost connections. An error names what has to be put right
 // before another Run, which goes on with nothing lost.
 func (c *Connector) Run(ctx context.Context) error {
-	c.failures, c.halt = 0, nil
+	c.failures, c.halt, c.planned, c.startedAt = 0, nil, false, time.Now()
 	for {
 		err := c.runSession(ctx)
 		refused, isRefusal := errors.AsType[*refusal](err)
@@ -113,6 +129,9 @@ func (c *Connector) Run(ctx context.Context) error {
 				c.options.Log.Warn("stopped without a last checkpoint", "cause", err)
 			}
 			return nil
+		case errors.Is(err, errRest):
+			c.rest(ctx)
+			return nil
 		case isRefusal && c.halt == nil:
 			c.halt = refused
 		case errors.Is(err, ErrReopen):
@@ -123,6 +142,20 @@ func (c *Connector) Run(ctx context.Context) error {
 			if err := c.pause(ctx, err); err != nil {
 				return err
 			}
+		}
+	}
+}
+
+// rest keeps a connector that has done its work in good standing, as Debezium's is.
+func (c *Connector) rest(ctx context.Context) {
+	c.options.Log.Info("the tables are read, and snapshot.mode does not stream")
+	c.streaming()
+	for !c.options.StopAtEnd {
+		select {
+		case signal := <-c.signals:
+			signal.answer <- errResting
+		case <-ctx.Done():
+			return
 		}
 	}
 }

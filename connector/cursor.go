@@ -1,8 +1,6 @@
 package connector
 
 import (
-	"fmt"
-
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/offsets"
 )
@@ -58,13 +56,13 @@ func (c *cursor) rotate(e *binlog.Event) {
 // GTIDs are no help here: a reset has them numbered from 1 again.
 func (c *cursor) checkFile(description *binlog.Event) error {
 	if c.fileCreated != 0 && offsets.CompareFiles(description.File, c.at.File) < 0 {
-		return fmt.Errorf("the connector stopped in %s, and the server goes on from %s, so the binlog has been reset or restored; %s", c.at.File, description.File, startAfresh)
+		return lostf("the connector stopped in %s, and the server goes on from %s, so the binlog has been reset or restored; %s", c.at.File, description.File, startAfresh)
 	}
 	if description.File != c.at.File || description.Seconds == c.fileCreated {
 		return nil
 	}
 	if c.fileCreated != 0 {
-		return fmt.Errorf("%s is not the file of that name in which the connector stopped, so the binlog has been reset or restored; %s", c.at.File, startAfresh)
+		return lostf("%s is not the file of that name in which the connector stopped, so the binlog has been reset or restored; %s", c.at.File, startAfresh)
 	}
 	c.fileCreated, c.moved = description.Seconds, true
 	return nil

@@ -29,6 +29,12 @@ func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl
 		}
 	}
 	touched, err := s.touchedSince(ctx, position)
+	forget(catalog, touched)
+	return catalog, announcements, err
+}
+
+// forget makes unknown what DDL has touched.
+func forget(catalog *ddl.Catalog, touched map[schemas.TableID]offsets.Position) {
 	for id, after := range touched {
 		unknown := schemas.Definition{ID: id} // a database, whose character set is not known
 		if id.Name != "" {
@@ -36,7 +42,6 @@ func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl
 		}
 		catalog.Put(unknown)
 	}
-	return catalog, announcements, err
 }
 
 // tableAt gives one table's definition at a position, under the same rule.
@@ -133,16 +138,9 @@ func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit f
 			transactions, transactionEnd = transactions+1, e.Start+opening.Length
 			return transactions%checkEvery == 0 && !to.Reached(place.position()), err
 		}
-		if e.Type != binlog.Query {
-			return false, nil
-		}
-		logged, err := binlog.ParseStatement(e)
-		if control, _ := logged.Control(); err != nil || control != binlog.NoControl {
+		statement, err := definitionIn(e)
+		if statement == nil {
 			return false, err
-		}
-		statement := ddl.Parse(logged.Query())
-		if !statement.Defines() {
-			return false, nil
 		}
 		place.moveTo(e.File, max(e.End, transactionEnd)) // the rows of a CREATE TABLE ... SELECT follow it
 		after := place.position()
@@ -152,4 +150,19 @@ func (s *source) scanDDL(ctx context.Context, from, to offsets.Position, visit f
 		visit(statement, after)
 		return false, nil
 	})
+}
+
+// definitionIn returns an event's statement if that changes definitions, and else nil.
+func definitionIn(e *binlog.Event) (*ddl.Statement, error) {
+	if e.Type != binlog.Query {
+		return nil, nil
+	}
+	logged, err := binlog.ParseStatement(e)
+	if control, _ := logged.Control(); err != nil || control != binlog.NoControl {
+		return nil, err
+	}
+	if statement := ddl.Parse(logged.Query()); statement.Defines() {
+		return statement, nil
+	}
+	return nil, nil
 }

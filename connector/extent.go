@@ -12,9 +12,16 @@ import (
 )
 
 // startAfresh is the way on from a position that cannot be reached.
-const startAfresh = "stop the connector and delete its offsets to start from the present, without the changes in between"
+const startAfresh = "stop the connector and delete its offsets to start anew, without the changes in between"
 
 var errBehind = errors.New("the server lacks transactions that this connector has already seen")
+
+// lostError is a position from which the server can no longer go on, since its binlog has been purged or reset.
+type lostError struct{ error }
+
+func (e *lostError) Unwrap() error { return e.error }
+
+func lostf(format string, args ...any) error { return &lostError{fmt.Errorf(format, args...)} }
 
 // binlogExtent is the stretch of binlog that a server has.
 type binlogExtent struct {
@@ -98,7 +105,7 @@ func (x binlogExtent) checkGTIDs(position offsets.Position) error {
 	needed := read.Only(func(source offsets.Source) bool { return x.expects(source, read) && (!own || x.knows(source)) })
 	switch {
 	case !read.Contains(x.purged.Only(x.knows)):
-		return fmt.Errorf("the binlog that follows the connector's position has been purged: the connector has read %q, and the server's gtid_purged, or the start of its oldest file, is %q; "+
+		return lostf("the binlog that follows the connector's position has been purged: the connector has read %q, and the server's gtid_purged, or the start of its oldest file, is %q; "+
 			"point it at a server that still has those transactions, or %s", position.GTIDs, x.oldest.GTIDs, startAfresh)
 	case !x.executed.Contains(needed):
 		return fmt.Errorf("%w: it has read %q, and the server has executed %q", errBehind, position.GTIDs, x.end.GTIDs)
@@ -124,9 +131,9 @@ func (x binlogExtent) file(name string) int {
 func (x binlogExtent) checkFile(position offsets.Position) error {
 	switch i := x.file(position.File); {
 	case i < 0 && offsets.CompareFiles(position.File, x.oldest.File) < 0:
-		return fmt.Errorf("the connector's position %s has been purged: the oldest binlog is %s; restore the missing files, or %s", position, x.oldest.File, startAfresh)
+		return lostf("the connector's position %s has been purged: the oldest binlog is %s; restore the missing files, or %s", position, x.oldest.File, startAfresh)
 	case i < 0 || position.Pos > x.files[i].Size || position.Pos < binlog.FirstPos:
-		return fmt.Errorf("the connector's position %s is not in the server's binlog, which runs from %s to %s:%d; correct its offsets, or %s",
+		return lostf("the connector's position %s is not in the server's binlog, which runs from %s to %s:%d; correct its offsets, or %s",
 			position, x.oldest.File, x.end.File, x.end.Pos, startAfresh)
 	}
 	return nil
@@ -162,7 +169,7 @@ func (s *source) checkReset(ctx context.Context, checkpoint offsets.Checkpoint) 
 	}
 	logged := read.Only(func(source offsets.Source) bool { return x.expects(source, read) && x.knows(source) })
 	if !x.has(at) || x.end.ByGTID && !x.purged.Contains(logged) {
-		return fmt.Errorf("the connector stopped in %s, which is gone although its transactions have not been purged, so the binlog has been reset or restored; %s", at.File, startAfresh)
+		return lostf("the connector stopped in %s, which is gone although its transactions have not been purged, so the binlog has been reset or restored; %s", at.File, startAfresh)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (r *rowReader) events(s *segment) int64 {
 	if r.skips(s) {
 		return 0
 	}
-	if (s.op == envelope.OpCreate || s.op == envelope.OpDelete) && s.versioning() == nil {
+	if (s.op == envelope.OpCreate || s.op == envelope.OpDelete) && s.versioning() == nil && s.fates == nil {
 		return int64(s.rows)
 	}
 	r.read(s, func(*envelope.Change) bool { return true })
@@ -106,7 +106,9 @@ func (r *rowReader) read(s *segment, yield func(*envelope.Change) bool) bool {
 	columns, images, versioning := len(s.table.Columns), s.images, s.versioning()
 	r.before, r.after = slices.Grow(r.before[:0], columns)[:columns], slices.Grow(r.after[:0], columns)[:columns]
 	for row := range s.rows {
-		c.Row, c.Ordinal = row, s.ordinal+int64(row)
+		if c.Ordinal = s.ordinal + int64(row); s.op != envelope.OpRead { // a snapshot has no rows events to be a row of
+			c.Row = row
+		}
 		var err error
 		if images, err = r.decode(s, images); err != nil {
 			r.err = fmt.Errorf("row %d of %s at %s:%d: %w", row, s.table.ID, s.source.File, s.source.Pos, err)
@@ -118,12 +120,25 @@ func (r *rowReader) read(s *segment, yield func(*envelope.Change) bool) bool {
 		if versioning != nil && !dropHistory(c, versioning) {
 			continue
 		}
-		if row >= s.skip && !yield(c) {
+		if s.fates == nil || s.fates[row] == 0 {
+			if !r.pass(row >= s.skip, yield) {
+				return false
+			}
+		} else if !s.fates[row].publish(c, func() bool { return r.pass(row >= s.skip, yield) }) {
 			return false
 		}
-		if r.counter != nil {
-			c.Preceding = c.Preceding.Plus(r.counter.Events(c))
-		}
+	}
+	return true
+}
+
+// pass counts the reader's change, and yields it unless it has been delivered before.
+func (r *rowReader) pass(due bool, yield func(*envelope.Change) bool) bool {
+	c := &r.change
+	if due && !yield(c) {
+		return false
+	}
+	if r.counter != nil {
+		c.Preceding = c.Preceding.Plus(r.counter.Events(c))
 	}
 	return true
 }

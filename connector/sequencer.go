@@ -1,10 +1,15 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
 )
 
 const (
@@ -26,6 +31,8 @@ type sequencer struct {
 	source    *source
 	pipe      *pipeline
 	assembler *assembler
+	snapshots *snapshots
+	notices   notices
 
 	unit *unit
 	// captured says that a change has been added since the last checkpoint.
@@ -36,16 +43,25 @@ type sequencer struct {
 	nextBeat   time.Time
 	// idleSigns counts the server's heartbeats since its last event.
 	idleSigns int
+	// tableLists is filters that the next checkpoint has to store.
+	tableLists config.TableLists
+	// spoilt is why what has been sent is no longer what a checkpoint would say, so that none may be taken.
+	spoilt error
 }
 
 // storeStart returns once the sink has the start position, and the definitions that go with it.
-func (s *sequencer) storeStart(start *start) (err error) {
+func (s *sequencer) storeStart(start *start, state *offsets.State) (err error) {
 	c := s.connector
 	s.assembler, err = newAssembler(surroundings{c.settings, c.options.Log, s.source.server, c.sink.Route, c.halt, s, s}, start)
 	if err != nil {
 		return err
 	}
-	if err := s.assembler.announce(start.announcements); err != nil {
+	s.snapshots = newSnapshots(s, state)
+	if err := s.snapshots.plan(start.reread, state); err != nil {
+		return err
+	}
+	s.notices.begin(c, s.assembler)
+	if err := s.assembler.announce(start.announcements, !s.snapshots.agenda.Empty()); err != nil {
 		return err
 	}
 	if err := s.checkpoint(); err != nil {
@@ -54,7 +70,9 @@ func (s *sequencer) storeStart(start *start) (err error) {
 	if err := s.pipe.wait(); err != nil {
 		return err
 	}
+	c.planned = true
 	c.resuming(start.checkpoint)
+	s.snapshots.report()
 	return nil
 }
 
@@ -79,6 +97,9 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 				first = false
 				s.connector.streaming()
 			}
+			if err == nil {
+				err = s.snapshots.step()
+			}
 			if err == nil && len(stream.Blocks()) > 0 {
 				continue
 			}
@@ -86,8 +107,11 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 				timer.Reset(backlogGap)
 				continue
 			}
+		case signal := <-s.connector.signals:
+			err = s.snapshots.answer(signal)
 		case <-s.pipe.idle:
 		case <-timer.C:
+			err = s.snapshots.step()
 		case <-s.pipe.ctx.Done():
 			return context.Cause(s.pipe.ctx)
 		}
@@ -105,6 +129,9 @@ func (s *sequencer) apply(events []binlog.Event) error {
 	for i := range events {
 		if err := s.assembler.apply(&events[i]); err != nil {
 			return s.assembler.withWayOn(err)
+		}
+		if err := s.snapshots.observe(&events[i]); err != nil {
+			return err
 		}
 	}
 	s.noteIdle(events)
@@ -148,8 +175,10 @@ func (s *sequencer) drained() error {
 // wakeTime is when there will be work even if no event comes.
 func (s *sequencer) wakeTime() time.Time {
 	due := s.due()
-	if !s.nextBeat.IsZero() && s.nextBeat.Before(due) {
-		return s.nextBeat
+	for _, other := range []time.Time{s.nextBeat, s.snapshots.wakeTime()} {
+		if !other.IsZero() && other.Before(due) {
+			due = other
+		}
 	}
 	return due
 }
@@ -191,7 +220,8 @@ func (s *sequencer) checkpoint() error {
 	if !possible {
 		return nil
 	}
-	s.captured = false
+	s.snapshots.agenda.Store(&update)
+	update.TableLists, s.tableLists, s.captured = s.tableLists, nil, false
 	return s.pipe.commit(update)
 }
 
@@ -211,13 +241,52 @@ func (s *sequencer) add(segment *segment) error {
 // hurry implements outlet.
 func (s *sequencer) hurry() { s.captured = true }
 
-func (s *sequencer) flush() error {
-	if s.unit == nil {
+// preview implements outlet. Rows are otherwise judged a unit at a time, which asks the server less often.
+func (s *sequencer) preview(rows *segment) error {
+	if s.snapshots.agenda.Empty() {
 		return nil
+	}
+	alone := []segment{*rows}
+	err := s.snapshots.gate.judge(alone)
+	rows.fates = alone[0].fates
+	return err
+}
+
+// signalled implements outlet.
+func (s *sequencer) signalled(rows *segment) error { return s.snapshots.signalRows(rows) }
+
+// defined implements outlet.
+func (s *sequencer) defined(effect *ddl.Effect) error {
+	s.notices.follow(effect.Definitions)
+	return s.snapshots.defined(effect)
+}
+
+// discovered implements outlet. The table was made outside the binlog, or hidden from the user, so its rows have never been read.
+func (s *sequencer) discovered(table *schemas.Table) error {
+	s.notices.follow([]schemas.Definition{{ID: table.ID, Table: table}})
+	if !s.assembler.captures(table.ID) {
+		return nil
+	}
+	return s.snapshots.adopt([]schemas.TableID{table.ID}, false)
+}
+
+func (s *sequencer) flush() error {
+	if s.unit == nil || s.spoilt != nil {
+		return s.spoilt
 	}
 	full := s.unit
 	s.unit = nil
+	if !s.snapshots.agenda.Empty() {
+		if err := s.snapshots.gate.judge(full.segments); err != nil {
+			return s.spoil(err)
+		}
+	}
 	return s.pipe.send(full)
+}
+
+func (s *sequencer) spoil(cause error) error {
+	s.spoilt = cmp.Or(s.spoilt, cause)
+	return s.spoilt
 }
 
 // prune lets go of the table versions whose binlog has been purged.

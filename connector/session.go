@@ -2,13 +2,20 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/offsets"
 )
 
-var errUndrained = fmt.Errorf("the sink did not take the last changes within %v", drainTimeout)
+var (
+	errUndrained  = fmt.Errorf("the sink did not take the last changes within %v", drainTimeout)
+	errTablesRead = fmt.Errorf("the tables are read: %w", ErrReopen)
+	// errRest ends the session of a connector that does not stream, and has no table to read.
+	errRest = errors.New("nothing is left to do")
+)
 
 // runSession is the one path of both start and recovery: fence, load, find the place, stream.
 func (c *Connector) runSession(ctx context.Context) error {
@@ -42,23 +49,30 @@ func (c *Connector) runSession(ctx context.Context) error {
 	})()
 	pipe := startPipeline(draining, delivery, c)
 	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
-	err = c.stream(ctx, s, start)
+	err = c.stream(ctx, s, start, state)
+	if s.snapshots != nil {
+		s.snapshots.disconnect()
+	}
 	if failure := pipe.close(); failure != nil {
 		return failure
 	}
 	return err
 }
 
-func (c *Connector) stream(ctx context.Context, s *sequencer, start *start) error {
+func (c *Connector) stream(ctx context.Context, s *sequencer, start *start, state *offsets.State) error {
 	// A change that reached the sink before a start position did would be lost by a crash.
-	if err := s.storeStart(start); err != nil {
+	if err := s.storeStart(start, state); err != nil {
 		return err
+	}
+	reads := !s.snapshots.agenda.Empty()
+	if !reads && !c.settings.Snapshot.Streams {
+		return errRest
 	}
 	stream, err := binlog.Open(s.source.conn, binlog.Request{
 		From:       start.checkpoint.Position,
 		ServerID:   c.settings.Database.ServerID,
 		Host:       s.source.replicaName(),
-		StopAtEnd:  c.options.StopAtEnd,
+		StopAtEnd:  c.options.StopAtEnd && !reads,
 		Statements: c.settings.Format.Query,
 	})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
@@ -22,43 +21,65 @@ type start struct {
 	// announcements describe every table to the schema-change topic, at a first start.
 	announcements []schemas.SchemaChange
 	// lost lists the routes on which the sink has lost changes.
-	lost []string
+	lost   []string
+	reread reread
 }
 
-func (c *Connector) findStart(ctx context.Context, source *source, state *offsets.State) (found *start, err error) {
-	recovery := c.settings.Snapshot == config.SnapshotRecovery
-	switch move := state.Move; {
-	case move == nil && state.Checkpoint != nil:
-		found, err = resume(ctx, source, state)
-	case move != nil && move.StateMissing && !recovery:
-		return nil, errors.New("the connector has an offset, but its state topic, which holds the table definitions, is empty or gone; " +
-			"set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start from the present")
-	case move != nil && move.To != nil:
-		c.options.Log.Info("adopting the offset in Connect's offsets topic", "position", move.To.Position.String())
-		found, err = adopt(ctx, source, state)
-	case recovery:
-		return nil, errors.New("snapshot.mode=recovery rebuilds the table definitions for a stored offset, and this connector has none; use snapshot.mode=no_data for a first start")
-	default:
-		found, err = begin(ctx, source, state)
+func (c *Connector) findStart(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	found, err := c.chooseStart(ctx, source, state)
+	if _, lost := errors.AsType[*lostError](err); lost {
+		found, err = c.startOver(ctx, source, state, err)
 	}
 	if err = c.awaitServer(err); err != nil {
 		return nil, err
 	}
 	found.lost = state.Lost
-	if c.Status().Phase == Starting {
-		c.warnOfSilence(found.history)
-	}
 	return found, c.checkLogged(source, &found.checkpoint)
 }
 
-// warnOfSilence names what would look like tables in which nothing happens. It is no stop, since tables can be made later.
-func (c *Connector) warnOfSilence(known *history) {
-	if !slices.ContainsFunc(known.versions, func(v offsets.Version) bool {
-		return v.Table != nil && known.catalog.Table(v.ID) != nil && c.settings.Filter.Table(v.ID.Database, v.ID.Name)
-	}) {
-		c.options.Log.Warn("no known table passes the filters; unless the tables are yet to be made, check the include lists, and GRANT SELECT on the captured tables",
-			"user", c.settings.Database.User)
+func (c *Connector) chooseStart(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	snapshot, startup := &c.settings.Snapshot, c.settings.Startup.Mode
+	switch move := state.Move; {
+	case move == nil && state.Checkpoint != nil:
+		return resume(ctx, source, state)
+	case move != nil && move.StateMissing && !snapshot.OnLostState:
+		return nil, errors.New("the connector has an offset, but its state topic, which holds the table definitions, is empty or gone; " +
+			"set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start anew")
+	case move != nil && move.To != nil && move.To.Snapshot != nil && !snapshot.ReadsRows:
+		return nil, fmt.Errorf(`the offset is that of an unfinished snapshot, and snapshot.mode=%s reads no rows; `+
+			`set snapshot.mode=initial, or remove the offset's "snapshot" field to go on without the unread rows`, snapshot.Mode)
+	case move != nil && move.To != nil:
+		c.options.Log.Info("adopting the offset in Connect's offsets topic", "position", move.To.Position.String())
+		return adopt(ctx, source, state)
+	case snapshot.Mode == config.SnapshotRecovery:
+		return nil, errors.New("snapshot.mode=recovery rebuilds the table definitions for a stored offset, and this connector has none; use snapshot.mode=no_data for a first start")
+	case startup == config.StartAtEarliest || startup == config.StartAtOffset || startup == config.StartAtTime:
+		found, err := beginInPast(ctx, source, state)
+		if err != nil {
+			err = fmt.Errorf("cannot start as %s=%s asks: %w", config.StartupModeKey, startup, err)
+		}
+		return found, err
 	}
+	return begin(ctx, source, state)
+}
+
+// startOver goes on from the present, with a new snapshot, where the mode allows that. What was deleted in the gap stays in the topics.
+func (c *Connector) startOver(ctx context.Context, source *source, state *offsets.State, cause error) (*start, error) {
+	snapshot, moved := &c.settings.Snapshot, state.Move != nil && state.Move.To != nil
+	unfinished := moved && state.Move.To.Snapshot != nil
+	switch {
+	case !snapshot.Streams && !snapshot.Always && len(state.Jobs) == 0 && !unfinished:
+		return nil, errRest
+	case !moved && (state.Move != nil || state.Checkpoint == nil), !snapshot.OnLostPosition && !unfinished:
+		return nil, cause
+	}
+	c.options.Log.Warn("the stored position is lost, so the connector starts from the present", "cause", cause)
+	found, err := begin(ctx, source, state)
+	if err == nil {
+		found.reread = readAgain
+		found.checkpoint.Diverged = map[string]string{anyTable.String(): "binlog was lost before " + found.checkpoint.Position.String() + ", so rows that were deleted in it stay in the topics"}
+	}
+	return found, err
 }
 
 // awaitServer has a server that is behind tried again, for a while.
@@ -90,7 +111,21 @@ func begin(ctx context.Context, source *source, state *offsets.State) (*start, e
 		checkpoint:    offsets.Checkpoint{Position: position, Seconds: time.Now().Unix()},
 		history:       replaceHistory(state, catalog, position),
 		announcements: announcements,
+		reread:        readAll,
 	}, nil
+}
+
+// beginInPast announces no tables, since it could describe only today's.
+func beginInPast(ctx context.Context, source *source, state *offsets.State) (*start, error) {
+	position, err := source.startingPoint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := source.pastCatalog(ctx, position)
+	if err != nil {
+		return nil, err
+	}
+	return &start{checkpoint: offsets.Checkpoint{Position: position}, history: replaceHistory(state, catalog, position), reread: readNone}, nil
 }
 
 // resume goes on from the stored checkpoint.
@@ -127,7 +162,11 @@ func adopt(ctx context.Context, source *source, state *offsets.State) (*start, e
 		checkpoint.Diverged = state.Checkpoint.Diverged
 	}
 	history, err := historyAt(ctx, source, state, position)
-	return &start{checkpoint: checkpoint, history: history}, err
+	found := &start{checkpoint: checkpoint, history: history, reread: readNone}
+	if checkpoint.Snapshot != nil {
+		found.reread = readAll
+	}
+	return found, err
 }
 
 // historyAt prefers the stored definitions, wound back or forward, to those that the server has today.

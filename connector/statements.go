@@ -116,6 +116,9 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement, filtered b
 			a.log.Warn("cannot follow DDL, so the table's definition will be read from the server", "table", table.ID.String(), "at", e.Place(), "cause", table.Unknown)
 		}
 	}
+	if err := a.out.defined(&effect); err != nil {
+		return err
+	}
 	source := sourceOf(e, envelope.NoThread)
 	if t.begun {
 		source.Thread = t.thread
@@ -152,11 +155,11 @@ func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelop
 }
 
 // announce publishes the records by which a first start describes the server's tables.
-func (a *assembler) announce(changes []schemas.SchemaChange) error {
+func (a *assembler) announce(changes []schemas.SchemaChange, rowsFollow bool) error {
 	at, changes := a.cursor.at, a.narrow(changes)
 	return a.publishSchema(changes, func(i int) envelope.Source {
 		source := envelope.Source{Micros: a.cursor.seconds * 1e6, File: at.File, Pos: at.Pos, Thread: envelope.NoThread, Snapshot: envelope.SnapshotTrue}
-		if i == len(changes)-1 {
+		if i == len(changes)-1 && !rowsFollow {
 			source.Snapshot = envelope.SnapshotLast
 		}
 		return source

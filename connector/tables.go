@@ -178,11 +178,11 @@ func (a *assembler) readImages(b *binding, e *binlog.Event, s *segment) (lost *l
 		return a.unprocessable(err), nil
 	case err != nil:
 		return a.unreadable(err), nil
-	case a.settings.Snapshot == config.SnapshotRecovery && b.decoder.LacksLabel(s.images):
+	case a.settings.Snapshot.Mode == config.SnapshotRecovery && b.decoder.LacksLabel(s.images):
 		if err := a.lookUp(b, nil, e); err != nil || b.loss != nil {
 			return b.loss, err
 		}
 	}
-	s.table, s.decoder = b.table, b.decoder
+	s.table, s.decoder, s.tableMap = b.table, b.decoder, b.tableMap
 	return nil, nil
 }

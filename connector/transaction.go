@@ -174,6 +174,9 @@ func (a *assembler) release(s *heldSegment) error {
 	rows.seen += int64(s.rows)
 	t.released, t.eventsDone = s.serial+1, s.event+1
 	if a.settings.Format.Transactions {
+		if err := a.out.preview(&s.segment); err != nil {
+			return err
+		}
 		t.metadata.count(s, a.reader)
 	}
 	if t.done != nil {
@@ -182,14 +185,19 @@ func (a *assembler) release(s *heldSegment) error {
 		}
 		a.partial, t.delivering = nil, true
 	}
-	if a.reader.skips(&s.segment) {
-		return nil
+	if !a.reader.skips(&s.segment) {
+		if err := a.startDelivering(); err != nil {
+			return err
+		}
+		a.lastRow = s.rows - 1
+		if err := a.addRows(&s.segment); err != nil {
+			return err
+		}
 	}
-	if err := a.startDelivering(); err != nil {
-		return err
+	if id := rows.table; s.op == envelope.OpCreate && a.settings.Filter.Signals(id.Database, id.Name) {
+		return a.out.signalled(&s.segment)
 	}
-	a.lastRow = s.rows - 1
-	return a.addRows(&s.segment)
+	return nil
 }
 
 // addRows cuts a segment whose events, each with a copy of a long statement, would outgrow a batch.
@@ -197,10 +205,10 @@ func (a *assembler) addRows(s *segment) error {
 	if s.source.Query == "" {
 		return a.out.add(s)
 	}
-	most := max(batchSize/len(s.source.Query), 1)
-	for rows := s.rows; s.skip < rows; s.skip = s.rows {
-		s.rows = min(s.skip+most, rows)
-		if err := a.out.add(s); err != nil {
+	most, window := max(batchSize/len(s.source.Query), 1), *s
+	for ; window.skip < s.rows; window.skip = window.rows {
+		window.rows = min(window.skip+most, s.rows)
+		if err := a.out.add(&window); err != nil {
 			return err
 		}
 	}

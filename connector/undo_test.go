@@ -13,6 +13,7 @@ import (
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // madeUp is a transaction's events, and the outlet and look-ups of an assembler that reads them.
@@ -29,7 +30,11 @@ func (m *madeUp) add(s *segment) error {
 	return nil
 }
 
-func (*madeUp) hurry() {}
+func (*madeUp) hurry()                          {}
+func (*madeUp) preview(*segment) error          { return nil }
+func (*madeUp) signalled(*segment) error        { return nil }
+func (*madeUp) defined(*ddl.Effect) error       { return nil }
+func (*madeUp) discovered(*schemas.Table) error { return nil }
 
 func (m *madeUp) read(_ offsets.Position, visit func(*binlog.Event) (bool, error)) error {
 	m.reads++

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/schemas"
 )
 
@@ -30,6 +31,9 @@ type segment struct {
 	row int
 	// preceding counts the transaction's events before the first row, skipped or not, if transaction metadata is on.
 	preceding envelope.EventCount
+	// tableMap is set for the rows of a rows event, and fates for them once a frontier has been found to lie below any.
+	tableMap *rowimage.TableMap
+	fates    []fate
 	// counts belongs to a transaction's END. It is not copied, so it may not be changed afterwards.
 	counts []envelope.TableCount
 }

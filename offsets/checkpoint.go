@@ -18,6 +18,8 @@ type Checkpoint struct {
 	History  History             `json:"history"`
 	// Diverged says, by db.table, why a table's topic may no longer equal it.
 	Diverged map[string]string `json:"diverged,omitempty"`
+	// Snapshot is nil if no table is to be read.
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
 }
 
 // Partial is the delivered part of a transaction.
@@ -65,6 +67,11 @@ type State struct {
 	Versions []Version
 	// Obsolete numbers the versions before the checkpoint's first whose removal was interrupted.
 	Obsolete []uint64
+	// Jobs are those that the checkpoint names, in order, and EndedJobs numbers any others that are still stored.
+	Jobs      []Job
+	EndedJobs []uint64
+	// TableLists is the filters under which tables were last captured, or nil.
+	TableLists map[string][]string
 	// Move is set when the connector is not to go on from Checkpoint.
 	Move *Move
 	// Published names the transactions after the checkpoint of which the sink already holds changes.
@@ -81,16 +88,25 @@ type Move struct {
 	StateMissing bool
 }
 
-// Update is a new checkpoint, and the changes to the versions since the one before.
+// Update is a new checkpoint, and the changes to the versions and jobs since the one before.
 type Update struct {
 	Checkpoint Checkpoint
 	Added      []Version
 	Removed    []uint64
+	AddedJobs  []Job
+	EndedJobs  []uint64
+	// TableLists is nil unless the filters have changed.
+	TableLists map[string][]string
 }
 
 // After returns an update that does the work of earlier, which was never stored, and of u.
 func (u Update) After(earlier Update) Update {
 	u.Added = append(earlier.Added, u.Added...)
 	u.Removed = append(earlier.Removed, u.Removed...)
+	u.AddedJobs = append(earlier.AddedJobs, u.AddedJobs...)
+	u.EndedJobs = append(earlier.EndedJobs, u.EndedJobs...)
+	if u.TableLists == nil {
+		u.TableLists = earlier.TableLists
+	}
 	return u
 }

@@ -38,6 +38,9 @@ func (c Checkpoint) ConnectOffset() []byte {
 	if c.Partial != nil {
 		offset.Event, offset.Row = c.Partial.Events, c.Partial.EventRows
 	}
+	if c.Snapshot.Has(Initial) {
+		offset.Snapshot = Initial
+	}
 	text, err := json.Marshal(offset)
 	if err != nil {
 		panic(err) // it holds only numbers and strings
@@ -45,7 +48,7 @@ func (c Checkpoint) ConnectOffset() []byte {
 	return text
 }
 
-// ParseConnectOffset reads Debezium's offset record. The result names no server and no definitions.
+// ParseConnectOffset reads Debezium's offset record. The result names no server, definitions or jobs.
 func ParseConnectOffset(value []byte) (Checkpoint, error) {
 	var offset connectOffset
 	if err := json.Unmarshal(value, &offset); err != nil {
@@ -56,8 +59,6 @@ func ParseConnectOffset(value []byte) (Checkpoint, error) {
 		return Checkpoint{}, errors.New(`the offset needs "file" and "pos", as in {"file":"mysql-bin.000003","pos":157}`)
 	case offset.Event < 0 || offset.Row < 0:
 		return Checkpoint{}, errors.New(`the offset's "event" and "row" cannot be negative`)
-	case (offset.Snapshot == true || offset.Snapshot == "INITIAL") && !offset.SnapshotCompleted:
-		return Checkpoint{}, errors.New(`the offset is that of an unfinished snapshot, and snapshots of rows are not supported yet: let Debezium finish it, or remove the "snapshot" field to go on without the unread rows`)
 	}
 	gtids, err := ParseGTIDSet(offset.GTIDs)
 	if err != nil {
@@ -70,6 +71,9 @@ func ParseConnectOffset(value []byte) (Checkpoint, error) {
 	}
 	if offset.Event > 0 || offset.Row > 0 {
 		checkpoint.Partial = &Partial{Events: offset.Event, EventRows: offset.Row}
+	}
+	if (offset.Snapshot == true || offset.Snapshot == string(Initial)) && !offset.SnapshotCompleted {
+		checkpoint.Snapshot = &Snapshot{Requests: []Request{{Kind: Initial}}}
 	}
 	return checkpoint, nil
 }

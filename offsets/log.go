@@ -14,6 +14,8 @@ const Format = 1
 const (
 	checkpointKey = "checkpoint"
 	versionPrefix = "definition/"
+	jobPrefix     = "snapshot/"
+	filtersKey    = "filters"
 )
 
 // Entry is one record of a compacted log. A nil Value erases the key.
@@ -56,17 +58,27 @@ func (e Entry) Decode(value any) error {
 
 // Entries gives the update in three parts, to be written in this order. The
 // log is then whole wherever the writing is cut short.
-func (u Update) Entries() (added []Entry, checkpoint Entry, removed []Entry) {
+func (u Update) Entries() (before []Entry, checkpoint Entry, after []Entry) {
 	for _, version := range u.Added {
-		added = append(added, NewEntry(versionKey(version.Number), version))
+		before = append(before, NewEntry(numbered(versionPrefix, version.Number), version))
+	}
+	for _, job := range u.AddedJobs {
+		before = append(before, NewEntry(numbered(jobPrefix, job.Number), job))
+	}
+	// Until new filters are stored, their new tables are found again by each start.
+	if u.TableLists != nil {
+		after = append(after, NewEntry(filtersKey, u.TableLists))
 	}
 	for _, number := range u.Removed {
-		removed = append(removed, Entry{Key: versionKey(number)})
+		after = append(after, Entry{Key: numbered(versionPrefix, number)})
 	}
-	return added, NewEntry(checkpointKey, u.Checkpoint), removed
+	for _, number := range u.EndedJobs {
+		after = append(after, Entry{Key: numbered(jobPrefix, number)})
+	}
+	return before, NewEntry(checkpointKey, u.Checkpoint), after
 }
 
-func versionKey(number uint64) string { return versionPrefix + strconv.FormatUint(number, 10) }
+func numbered(prefix string, number uint64) string { return prefix + strconv.FormatUint(number, 10) }
 
 // ReadState rebuilds the state from the last value of each key of a log. It passes over keys that are not its own.
 func ReadState(log map[string][]byte) (*State, error) {
@@ -81,25 +93,46 @@ func ReadState(log map[string][]byte) (*State, error) {
 		return nil, fmt.Errorf("entry %q is empty", checkpointKey)
 	}
 	history := state.Checkpoint.History
-	for _, number := range versionNumbers(log) {
+	for _, number := range numbersOf(log, versionPrefix) {
 		switch {
 		case number < history.First:
 			state.Obsolete = append(state.Obsolete, number)
 		case number < history.Next:
-			version, key := Version{Number: number}, versionKey(number)
+			version, key := Version{Number: number}, numbered(versionPrefix, number)
 			if err := (Entry{key, log[key]}).Decode(&version); err != nil {
 				return nil, err
 			}
 			state.Versions = append(state.Versions, version)
 		}
 	}
-	return state, nil
+	return state, state.readSnapshot(log)
 }
 
-func versionNumbers(log map[string][]byte) []uint64 {
+func (s *State) readSnapshot(log map[string][]byte) error {
+	for _, number := range numbersOf(log, jobPrefix) {
+		if !s.Checkpoint.Snapshot.isPending(number) {
+			s.EndedJobs = append(s.EndedJobs, number)
+			continue
+		}
+		job, key := Job{Number: number}, numbered(jobPrefix, number)
+		if err := (Entry{key, log[key]}).Decode(&job); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(s.Checkpoint.Snapshot.Requests, func(r Request) bool { return r.Number == job.Request }) {
+			return fmt.Errorf("entry %q belongs to no snapshot that the checkpoint names", key)
+		}
+		s.Jobs = append(s.Jobs, job)
+	}
+	if log[filtersKey] == nil {
+		return nil
+	}
+	return Entry{filtersKey, log[filtersKey]}.Decode(&s.TableLists)
+}
+
+func numbersOf(log map[string][]byte, prefix string) []uint64 {
 	var numbers []uint64
 	for key := range log {
-		if digits, ok := strings.CutPrefix(key, versionPrefix); ok {
+		if digits, ok := strings.CutPrefix(key, prefix); ok {
 			if number, err := strconv.ParseUint(digits, 10, 64); err == nil {
 				numbers = append(numbers, number)
 			}

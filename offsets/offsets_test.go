@@ -79,15 +79,25 @@ func TestConnectOffsetRoundTrips(t *testing.T) {
 	}
 }
 
+func TestAnOffsetSaysThatItsSnapshotIsUnfinished(t *testing.T) {
+	for fields, want := range map[string]string{
+		`,"snapshot":"INITIAL"`: `,"snapshot":"INITIAL"`, `,"snapshot":true`: `,"snapshot":"INITIAL"`,
+		`,"snapshot":"INCREMENTAL"`: "", `,"snapshot":true,"snapshot_completed":true`: "", `,"snapshot":{}`: "",
+	} {
+		checkpoint, err := ParseConnectOffset([]byte(`{"file":"f.1","pos":4` + fields + "}"))
+		if got := string(checkpoint.ConnectOffset()); err != nil || got != `{"file":"f.1","pos":4`+want+"}" {
+			t.Errorf("%s: got %s, %v", fields, got, err)
+		}
+	}
+}
+
 func TestBadConnectOffsets(t *testing.T) {
 	for text, cause := range map[string]string{
-		`{"file":"f.1"`:                               "malformed",
-		`{"file":"f.1","pos":-1}`:                     "malformed",
-		`{"file":"f.1"}`:                              `"pos"`,
-		`{"file":"f.1","pos":4,"row":-1}`:             "negative",
-		`{"file":"f.1","pos":4,"gtids":"x"}`:          "gtids",
-		`{"file":"f.1","pos":4,"snapshot":"INITIAL"}`: "unfinished snapshot",
-		`{"file":"f.1","pos":4,"snapshot":true}`:      "unfinished snapshot",
+		`{"file":"f.1"`:                      "malformed",
+		`{"file":"f.1","pos":-1}`:            "malformed",
+		`{"file":"f.1"}`:                     `"pos"`,
+		`{"file":"f.1","pos":4,"row":-1}`:    "negative",
+		`{"file":"f.1","pos":4,"gtids":"x"}`: "gtids",
 	} {
 		if _, err := ParseConnectOffset([]byte(text)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: %v", text, err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -62,12 +63,11 @@ func (d delivery) Prepare(_ context.Context, changes iter.Seq[*envelope.Change])
 }
 
 func (d delivery) Commit(_ context.Context, update offsets.Update) (connector.Pending, error) {
-	added, checkpoint, removed := update.Entries()
-	for _, entry := range append(added, checkpoint) {
-		d.state[entry.Key] = entry.Value
-	}
-	for _, entry := range removed {
-		delete(d.state, entry.Key)
+	before, checkpoint, after := update.Entries()
+	for _, entry := range slices.Concat(before, []offsets.Entry{checkpoint}, after) {
+		if d.state[entry.Key] = entry.Value; entry.Value == nil {
+			delete(d.state, entry.Key)
+		}
 	}
 	return nil, nil
 }

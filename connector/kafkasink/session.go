@@ -27,10 +27,10 @@ type session struct {
 // checkpointBatches gives an update, with the entries that have to precede its checkpoint.
 // If those do not fit in the checkpoint's batch, a crash between the two costs repeats, but no loss.
 func (s *session) checkpointBatches(update offsets.Update, before []offsets.Entry) []*kafka.Batch {
-	added, checkpoint, removed := update.Entries()
+	first, checkpoint, last := update.Entries()
 	together := append(append(before, checkpoint), s.withFirstCheckpoint...)
 	s.withFirstCheckpoint = nil
-	return s.log.batches(added, together, removed)
+	return s.log.batches(first, together, last)
 }
 
 func (s *session) sendAndWait(ctx context.Context, batches []*kafka.Batch) error {

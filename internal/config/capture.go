@@ -67,7 +67,8 @@ func failureMode[S any](field func(*S) *FailureMode) parser[S] {
 
 // statementPatterns reads a list of expressions in which a dot also matches the end of a line.
 func statementPatterns(list string) ([]pattern, error) {
-	patterns, err := compilePatterns(list)
+	names, err := parseNames(ddlFilterKey, list)
+	patterns := names.patterns
 	for i := 0; err == nil && i < len(patterns); i++ {
 		patterns[i].matcher, err = compilePattern("(?s)" + patterns[i].text)
 	}
@@ -86,14 +87,4 @@ func (c *Capture) FiltersOut(statement []byte) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-// Rank is the place in table.include.list of the first expression that a captured table matches, or 0 if there is no such list.
-func (f *Filter) Rank(db, table string) int {
-	for i := 0; f.tables.include && i < len(f.tables.patterns); i++ {
-		if f.selects(&selection{key: f.tables.key, patterns: f.tables.patterns[i : i+1], include: true}, db+"."+table) {
-			return i
-		}
-	}
-	return 0
 }

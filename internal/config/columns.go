@@ -14,11 +14,11 @@ import (
 // Its methods fail only if an expression backtracks too much. It is safe for concurrent use.
 type ColumnRules struct {
 	// keys has an item for each column that message.key.columns lists.
-	keys  []selector
+	keys  []Names
 	masks []selected[ColumnMask]
 	// truncations are sorted by length, so that the shortest wins.
 	truncations                    []selected[int]
-	propagateNamed, propagateTyped selector
+	propagateNamed, propagateTyped Names
 	converters                     []converterRule
 }
 
@@ -43,31 +43,14 @@ type ColumnTreatment struct {
 	Propagate bool
 }
 
-// selector is one property's list of expressions.
-type selector struct {
-	key      string
-	patterns []pattern
-}
-
 type selected[T any] struct {
-	selector
+	Names
 	setting T
-}
-
-func newSelector(key, list string) (selector, error) {
-	patterns, err := compilePatterns(list)
-	return selector{key, patterns}, err
-}
-
-func (s selector) matches(name string) (bool, error) {
-	var filter Filter
-	matched := len(s.patterns) > 0 && filter.selects(&selection{key: s.key, patterns: s.patterns, include: true}, name)
-	return matched, filter.Err()
 }
 
 func firstSelected[T any](rules []selected[T], name string) (*T, error) {
 	for i := range rules {
-		if matched, err := rules[i].matches(name); matched || err != nil {
+		if matched, err := rules[i].Matches(name); matched || err != nil {
 			return &rules[i].setting, err
 		}
 	}
@@ -82,7 +65,7 @@ func (r *ColumnRules) Key(table string, columns []string) ([]string, error) {
 	var key []string
 	for _, part := range r.keys {
 		for _, column := range columns {
-			matched, err := part.matches(table + "." + column)
+			matched, err := part.Matches(table + "." + column)
 			if err != nil {
 				return nil, err
 			}
@@ -106,10 +89,10 @@ func (r *ColumnRules) Treatment(table, column, declaredType string) (t ColumnTre
 	if t.TruncateTo, err = firstSelected(r.truncations, name); t.TruncateTo != nil {
 		return t, err
 	}
-	if t.Propagate, err = r.propagateNamed.matches(name); t.Propagate || err != nil {
+	if t.Propagate, err = r.propagateNamed.Matches(name); t.Propagate || err != nil {
 		return t, err
 	}
-	t.Propagate, err = r.propagateTyped.matches(table + "." + declaredType)
+	t.Propagate, err = r.propagateTyped.Matches(table + "." + declaredType)
 	return t, err
 }
 
@@ -130,35 +113,35 @@ func (t *Types) rules() *ColumnRules {
 
 var columnRows = table[connectorDraft]{
 	honour("message.key.columns", "", "keys other than the tables' own, as db.table:column,column;db.table:column",
-		into(func(c *connectorDraft) *[]selector { return &c.Format.Types.rules().keys }, keySelectors)),
+		into(func(c *connectorDraft) *[]Names { return &c.Format.Types.rules().keys }, keySelectors)),
 	honourEach("column.truncate*", "column.truncate.to.N.chars cuts each db.table.column that matches to N UTF-16 units, or bytes", addTruncation),
 	honourEach("column.mask*", "column.mask.with.N.chars replaces each db.table.column that matches by N asterisks, and "+
 		"column.mask.hash.v2.ALGORITHM.with.salt.SALT, with or without v2, by its hash; an event's key keeps the value", addMask),
 	selectorRow("column.propagate.source.type", "puts the declared type of each db.table.column that matches into its schema",
-		func(r *ColumnRules) *selector { return &r.propagateNamed }),
+		func(r *ColumnRules) *Names { return &r.propagateNamed }),
 	selectorRow("datatype.propagate.source.type", "does the same for each db.table.TYPE that matches",
-		func(r *ColumnRules) *selector { return &r.propagateTyped }),
+		func(r *ColumnRules) *Names { return &r.propagateTyped }),
 	// parseConverters reads it, together with the properties that it names.
 	honour("converters", "", "aliases, each with an ALIAS.type that is one of Debezium's "+strings.Join(converterNames, ", "),
 		text(func(*connectorDraft) *string { return new(string) })),
 }
 
-func selectorRow(key, about string, field func(*ColumnRules) *selector) property[connectorDraft] {
-	return honour(key, "", about, into(func(c *connectorDraft) *selector { return field(c.Format.Types.rules()) },
-		func(list string) (selector, error) { return newSelector(key, list) }))
+func selectorRow(key, about string, field func(*ColumnRules) *Names) property[connectorDraft] {
+	return honour(key, "", about, into(func(c *connectorDraft) *Names { return field(c.Format.Types.rules()) },
+		func(list string) (Names, error) { return parseNames(key, list) }))
 }
 
 var keyEntry = regexp.MustCompile(`^([^:]+):([^:,]+(?:,[^:,]+)*)$`)
 
-func keySelectors(value string) ([]selector, error) {
-	var selectors []selector
+func keySelectors(value string) ([]Names, error) {
+	var selectors []Names
 	for entry := range strings.SplitSeq(strings.TrimRight(value, ";"), ";") {
 		parts := keyEntry.FindStringSubmatch(strings.TrimSpace(entry))
 		if parts == nil {
 			return nil, errors.New("write db.table:column,column for each table, with semicolons between the tables")
 		}
 		for column := range strings.SplitSeq(parts[2], ",") {
-			s, err := newSelector("message.key.columns", strings.TrimSpace(parts[1])+"."+strings.TrimSpace(column))
+			s, err := parseNames("message.key.columns", strings.TrimSpace(parts[1])+"."+strings.TrimSpace(column))
 			if err != nil {
 				return nil, err
 			}
@@ -186,7 +169,7 @@ func addTruncation(c *connectorDraft, key, list string) error {
 	if err != nil {
 		return inKey(err)
 	}
-	s, err := newSelector(key, list)
+	s, err := parseNames(key, list)
 	r := c.Format.Types.rules()
 	r.truncations = append(r.truncations, selected[int]{s, length})
 	slices.SortFunc(r.truncations, func(a, b selected[int]) int { return a.setting - b.setting })
@@ -198,7 +181,7 @@ func addMask(c *connectorDraft, key, list string) error {
 	if err != nil {
 		return err
 	}
-	s, err := newSelector(mask.Property, list)
+	s, err := parseNames(mask.Property, list)
 	r := c.Format.Types.rules()
 	at := len(r.masks)
 	if mask.Digest == 0 { // as in Debezium, asterisks come before hashes

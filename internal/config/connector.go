@@ -32,6 +32,8 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	found := connectorTable.parse(current.properties, &connectorDraft{Connector: c, worker: worker})
 	parseConverters(&c.Format.Types, found)
 	parsePostProcessors(c, found)
+	c.Snapshot.complete(found)
+	c.Startup.complete(&c.Snapshot, found)
 	refuseMisspeltFilters(found)
 	checkTopics(c, worker, found)
 	current.report(found)
@@ -49,7 +51,7 @@ type connectorDraft struct {
 }
 
 var connectorTable = slices.Concat(
-	identityRows, databaseRows, snapshotRows, selectionRows, formatRows, namingRows, typeRows,
+	identityRows, databaseRows, snapshotRows, startupRows, signalRows, selectionRows, formatRows, namingRows, typeRows,
 	converterRows("key.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Key }),
 	converterRows("value.converter", true, func(c *connectorDraft) *Converter { return &c.Format.Value }),
 	captureRows, deliveryRows,
@@ -89,8 +91,8 @@ func listRows(kind, form string, list func(*Filter) *selection) table[connectorD
 			if chosen.key != "" {
 				return errors.New("it cannot be combined with " + chosen.key + "; remove one of them")
 			}
-			patterns, err := compilePatterns(value)
-			*chosen = selection{key: key, patterns: patterns, include: include}
+			names, err := parseNames(key, value)
+			*chosen = selection{names, include}
 			return err
 		}})
 	}

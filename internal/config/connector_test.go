@@ -76,8 +76,6 @@ func TestConnectorRefusals(t *testing.T) {
 		"tombstones.on.delete=yes":          "use true or false",
 		"skipped.operations=none,t":         "none alone",
 		"time.precision.mode=adaptive":      "use adaptive_time_microseconds",
-		"snapshot.mode=":                    "set snapshot.mode=no_data",
-		"snapshot.mode=when_needed":         "set snapshot.mode=no_data",
 		"exactly.once.support=required":     "exactly.once.source.support=enabled",
 		"database.password=${file:/p:db}":   "config providers",
 		"database.user=x${env:USER}":        "config providers",
@@ -92,8 +90,8 @@ func TestConnectorRefusals(t *testing.T) {
 		_, err := ParseConnector(with(leastConnector, assignment), nil)
 		wantProblem(t, err, key, cause)
 	}
-	for _, key := range strings.Fields(`transforms predicates header.converter signal.data.collection signal.kafka.topic signal.enabled.channels
-		topic.creation.default.partitions scan.startup.mode database.ssl.truststore
+	for _, key := range strings.Fields(`transforms predicates header.converter signal.kafka.topic signal.enabled.channels
+		topic.creation.default.partitions database.ssl.truststore
 		producer.override.security.protocol producer.override.sasl.jaas.config producer.override.bootstrap.servers
 		producer.override.partitioner.class admin.override.ssl.truststore.location notification.enabled.channels
 		snapshot.locking.mode.custom.name sourceinfo.struct.maker offsets.storage.topic`) {
@@ -121,7 +119,7 @@ func TestUnusedPropertiesAreReported(t *testing.T) {
 		database.dbname database.history.kafka.topic database.server.name database.whitelist max.batch.size
 		producer.override.batch.size producer.override.compression.type schema.history.internal.kafka.topic
 		schema.history.internal.producer.sasl.jaas.config schema.include.list
-		snapshot.include.collection.list snapshot.locking.mode table.include.list.old transforms.unwrap.type`)
+		snapshot.fetch.size table.include.list.old transforms.unwrap.type`)
 	assignments := []string{"database.include.list=shop", "include.schema.changes=false"}
 	for _, key := range keys {
 		assignments = append(assignments, key+"=x")

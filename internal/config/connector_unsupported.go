@@ -8,13 +8,10 @@ var (
 )
 
 var refusedConnectorRows = table[connectorDraft]{
-	refuseInConnector("a chosen start position", "scan.startup.*").
-		advise("remove the property; to move a stopped connector, PATCH its offsets"),
-
 	refuseInConnector("transforms", "transforms", "predicates"),
 	headerConverterRow[connectorDraft](),
 	refuseInConnector("signals", "signal.enabled.channels").unless("source"),
-	refuseInConnector("signals", "signal.data.collection", "signal.file", "signal.kafka.*", "signal.consumer.*"),
+	refuseInConnector("signals", "signal.file", "signal.kafka.*", "signal.consumer.*"),
 	refuseInConnector("notifications", "notification.enabled.channels", "notification.sink.topic.name"),
 
 	refuseInConnector("topic creation rules", "topic.creation.*").
@@ -32,17 +29,14 @@ var unusedConnectorRows = table[connectorDraft]{
 		history, history+".*"),
 	ignoreInConnector("binwire sizes its own batches, buffers and transactions, and does not poll",
 		"max.batch.size", "max.queue.size", "max.queue.size.in.bytes", "poll.interval.ms", "binlog.buffer.size", "query.fetch.size",
-		"min.row.count.to.stream.results", "topic.cache.size", "transaction.boundary.interval.ms", "streaming.delay.ms"),
-	ignoreInConnector("no rows are snapshotted, no locks are taken and nothing is written to MySQL",
-		"snapshot.*", "legacy.snapshot.max.threads", "incremental.snapshot.*", "read.only",
-		"database.server.id.offset"),
+		"min.row.count.to.stream.results", "topic.cache.size", "transaction.boundary.interval.ms"),
 	ignoreInConnector("they only tune a feature that is off, since turning it on is refused",
 		"transforms.*", "predicates.*", "signal.*", "notification.*", "config.action.reload"),
 	ignoreInConnector("JsonConverter has no other option that changes a record", "key.converter.*", "value.converter.*", "header.converter.*"),
 	ignoreInConnector("they concern the JVM, its plugins or other databases",
 		"queue.provider.type", "executor.shutdown.timeout.ms", "ddl.parser.type", "resolve.create.table.like.schema", "memory.management.*",
 		"custom.metric.tags", "statistics.metrics.enabled", "internal.advanced.metrics.enable", "openlineage.*", "custom.sanitize.pattern",
-		"use.nongraceful.disconnect", "internal.custom.retriable.exception", "unavailable.value.placeholder", "tasks.max.enforce", "*.plugin.version"),
+		"use.nongraceful.disconnect", "internal.custom.retriable.exception", "unavailable.value.placeholder", "tasks.max.enforce", "database.server.id.offset", "*.plugin.version"),
 	ignoreInConnector("Debezium dropped them", "snapshot.new.tables", "gtid.new.channel.position", "source.struct.version"),
 	ignoreInConnector("there is no JDBC driver", driverKeys("*")...),
 }

@@ -51,7 +51,7 @@ func (r *ColumnRules) Converter(table, column, declaredType string, length *int)
 		if rule.types != nil && !slices.Contains(rule.types, declaredType) || rule.lengthOne && (length == nil || *length != 1) {
 			continue
 		}
-		if matched, err := rule.matches(name); matched || err != nil {
+		if matched, err := rule.Matches(name); matched || err != nil {
 			if own, ok := rule.fallbacks[name]; ok {
 				rule.setting.Fallback = own
 			}
@@ -107,11 +107,11 @@ func (o converterOptions) isOn(name string) bool {
 
 func (o converterOptions) rule(kind ConverterKind, selectorName, fallback string) converterRule {
 	key := o.prefix + selectorName
-	s := option(o, selectorName, fallback, func(list string) (selector, error) {
+	s := option(o, selectorName, fallback, func(list string) (Names, error) {
 		if list == "" {
-			return selector{}, nil
+			return Names{}, nil
 		}
-		return newSelector(key, list)
+		return parseNames(key, list)
 	})
 	return converterRule{selected: selected[ColumnConverter]{s, ColumnConverter{Kind: kind, Property: key}}}
 }

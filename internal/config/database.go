@@ -134,8 +134,8 @@ func gtidSourceRow(key, about string, include bool) property[connectorDraft] {
 		if c.Database.GTIDSources != nil {
 			return errors.New("it cannot be combined with gtid.source.includes; remove one of them")
 		}
-		patterns, err := compilePatterns(value)
-		c.Database.GTIDSources = &GTIDSources{list: selection{key: key, patterns: patterns, include: include}}
+		names, err := parseNames(key, value)
+		c.Database.GTIDSources = &GTIDSources{list: selection{names, include}}
 		return err
 	}})
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -21,14 +20,15 @@ type Filter struct {
 	databases, tables, columns selection
 	// captureBuiltin is table.ignore.builtin=false.
 	captureBuiltin bool
-	failure        atomic.Pointer[error]
+	// signalTables, as db.table, are captured whatever the lists say.
+	signalTables []string
+	failure      atomic.Pointer[error]
 }
 
 // selection is an include list or an exclude list. With no patterns it selects every name.
 type selection struct {
-	key      string
-	patterns []pattern
-	include  bool
+	Names
+	include bool
 }
 
 // Database reports whether db passes table.ignore.builtin and the database lists.
@@ -41,7 +41,12 @@ func (f *Filter) Database(db string) bool {
 
 // Table reports whether a table's rows are captured.
 func (f *Filter) Table(db, table string) bool {
-	return f.Database(db) && f.selects(&f.tables, db+"."+table)
+	return f.Database(db) && f.selects(&f.tables, db+"."+table) || f.Signals(db, table)
+}
+
+// Signals reports whether the rows that are inserted into a table are signals.
+func (f *Filter) Signals(db, table string) bool {
+	return f.signalTables != nil && slices.ContainsFunc(f.signalTables, func(name string) bool { return strings.EqualFold(name, db+"."+table) })
 }
 
 // Column reports whether a column passes the column lists, whether or not its table is captured.
@@ -58,23 +63,16 @@ func (f *Filter) Err() error {
 }
 
 func (f *Filter) selects(list *selection, name string) bool {
-	if len(list.patterns) == 0 {
-		return true
-	}
+	return list.Empty() || (f.index(list, name) >= 0) == list.include && f.Err() == nil
+}
+
+func (f *Filter) index(list *selection, name string) int {
 	if f.Err() != nil {
-		return false
+		return -1
 	}
-	for _, p := range list.patterns {
-		matched, err := p.matcher.MatchString(name)
-		if err != nil {
-			err = fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
-				"rewrite it without nested repetition such as (a+)+", list.key, p.text, name)
-			f.failure.CompareAndSwap(nil, &err)
-			return false
-		}
-		if matched {
-			return list.include
-		}
+	i, err := list.index(name)
+	if err != nil {
+		f.failure.CompareAndSwap(nil, &err)
 	}
-	return !list.include
+	return i
 }

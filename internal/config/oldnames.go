@@ -31,7 +31,7 @@ var oldNames = []oldName{
 }
 
 // oldSnapshotModes are honoured in any config, since nothing else could be meant by them.
-var oldSnapshotModes = map[string]string{"schema_only": "no_data", "schema_only_recovery": "recovery"}
+var oldSnapshotModes = map[string]string{"schema_only": "no_data", "schema_only_recovery": "recovery", "never": "no_data"}
 
 func topicSuffix(topic, prefix string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(topic, "${database.server.name}", prefix), prefix+".")
@@ -94,6 +94,9 @@ func modernize(given map[string]string) *modernized {
 	mode := strings.ToLower(strings.TrimSpace(given["snapshot.mode"]))
 	if today, isOld := oldSnapshotModes[mode]; isOld {
 		m.properties["snapshot.mode"], m.today["snapshot.mode="+mode] = today, "snapshot.mode="+today
+		if mode == "never" && !isSet(given, StartupModeKey) { // it streamed from the oldest binlog
+			m.properties[StartupModeKey], m.today["snapshot.mode=never"] = string(StartAtEarliest), StartupModeKey+"="+string(StartAtEarliest)
+		}
 	}
 	return m
 }

@@ -33,21 +33,6 @@ func Literal(name string) string {
 	return "(?-i:" + list.String() + ")"
 }
 
-func compilePatterns(list string) ([]pattern, error) {
-	var patterns []pattern
-	for _, text := range splitPatterns(list) {
-		matcher, err := compilePattern(text)
-		if err != nil {
-			return nil, fmt.Errorf("%#q is not a usable regular expression: %w", text, err)
-		}
-		patterns = append(patterns, pattern{text, matcher})
-	}
-	if len(patterns) == 0 {
-		return nil, errors.New("it lists nothing; add a regular expression or remove the property")
-	}
-	return patterns, nil
-}
-
 // splitPatterns cuts a list at each comma that has no backslash before it, as Debezium does.
 func splitPatterns(list string) []string {
 	var texts []string

@@ -17,15 +17,15 @@ type Reselection struct {
 	// Stops says that a row which cannot be read is a stop, and not a warning.
 	Stops bool
 
-	included, excluded selector
+	included, excluded Names
 }
 
 // Covers reports whether a column of db.table is read again. As in Debezium, an include list overrules an exclude list.
 func (r *Reselection) Covers(table, column string) (bool, error) {
 	if len(r.included.patterns) > 0 {
-		return r.included.matches(table + ":" + column)
+		return r.included.Matches(table + ":" + column)
 	}
-	excluded, err := r.excluded.matches(table + ":" + column)
+	excluded, err := r.excluded.Matches(table + ":" + column)
 	return !excluded, err
 }
 
@@ -56,8 +56,8 @@ func parseReselection(o converterOptions) (r Reselection, active bool) {
 		}
 		return class, nil
 	})
-	r.included = o.rule(NoConverter, "reselect.columns.include.list", "").selector
-	r.excluded = o.rule(NoConverter, "reselect.columns.exclude.list", "").selector
+	r.included = o.rule(NoConverter, "reselect.columns.include.list", "").Names
+	r.excluded = o.rule(NoConverter, "reselect.columns.exclude.list", "").Names
 	r.ByEventKey = option(o, "reselect.use.event.key", "false", oneOf("true", "false")) == "true"
 	r.Stops = option(o, "reselect.error.handling.mode", "warn", oneOf("warn", "fail")) == "fail"
 	return r, o.isOn("reselect.null.values")

@@ -8,7 +8,8 @@ type Connector struct {
 	Database Database
 	Filter   *Filter
 	Format   Format
-	Snapshot SnapshotMode
+	Snapshot Snapshot
+	Startup  Startup
 	// SchemaChanges is include.schema.changes.
 	SchemaChanges bool
 	Capture       Capture

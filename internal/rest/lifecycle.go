@@ -2,20 +2,25 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/worker"
 )
 
 type connectorStatus struct {
-	Name      string            `json:"name"`
-	Connector worker.Instance   `json:"connector"`
-	Tasks     []taskStatus      `json:"tasks"`
-	Type      string            `json:"type"`
-	Diverged  map[string]string `json:"diverged_tables,omitempty"`
-	Unused    []string          `json:"unused_properties,omitempty"`
-	OldNames  map[string]string `json:"renamed_properties,omitempty"`
+	Name      string                    `json:"name"`
+	Connector worker.Instance           `json:"connector"`
+	Tasks     []taskStatus              `json:"tasks"`
+	Type      string                    `json:"type"`
+	Diverged  map[string]string         `json:"diverged_tables,omitempty"`
+	Cascades  map[string][]string       `json:"cascading_keys,omitempty"`
+	Snapshot  *connector.SnapshotReport `json:"snapshot,omitempty"`
+	Warnings  []string                  `json:"warnings,omitempty"`
+	Unused    []string                  `json:"unused_properties,omitempty"`
+	OldNames  map[string]string         `json:"renamed_properties,omitempty"`
 }
 
 type taskStatus struct {
@@ -26,7 +31,13 @@ type taskStatus struct {
 func statusOf(c worker.Connector) connectorStatus {
 	status := connectorStatus{
 		Name: c.Name, Connector: c.Status, Tasks: []taskStatus{}, Type: connectorType,
-		Diverged: c.Diverged, Unused: c.Unused, OldNames: c.OldNames,
+		Diverged: c.Health.Diverged, Cascades: c.Health.Cascades, Snapshot: c.Health.Snapshot,
+		Warnings: slices.Clone(c.Health.Unmatched), Unused: c.Unused, OldNames: c.OldNames,
+	}
+	for _, trouble := range []error{c.Health.Heartbeat, c.Health.BadSignal} {
+		if trouble != nil {
+			status.Warnings = append(status.Warnings, trouble.Error())
+		}
 	}
 	if c.Task != nil {
 		status.Tasks = append(status.Tasks, taskStatus{Instance: *c.Task})

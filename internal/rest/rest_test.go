@@ -117,7 +117,7 @@ func TestReplies(t *testing.T) {
 
 func TestStatusAdditions(t *testing.T) {
 	w := running()
-	w.held.Diverged, w.held.Unused = map[string]string{"shop.a": "truncated"}, []string{"x"}
+	w.held.Health.Diverged, w.held.Unused = map[string]string{"shop.a": "truncated"}, []string{"x"}
 	wantReply(t, serve(w, loopback, "GET /connectors/a/status", ""), 200, `"diverged_tables":{"shop.a":"truncated"},"unused_properties":["x"]`)
 }
 

@@ -58,12 +58,12 @@ func (w *Worker) describeLocked(name string) Connector {
 	case s.refusal != nil:
 		c.Status = w.instance(Failed, s.refusal.Error())
 	case !w.stopping:
-		state, trace, diverged := w.tasks[name].state()
+		state, trace, health := w.tasks[name].state()
 		if state == Unassigned && w.trouble != nil {
 			// A task first has the group confirm its owner, and that wait is on the worker's client.
 			state, trace = Restarting, w.trouble.Error()
 		}
-		c.Status, *c.Task, c.Diverged = w.instance(Running, ""), w.instance(state, trace), diverged
+		c.Status, *c.Task, c.Health = w.instance(Running, ""), w.instance(state, trace), health
 	}
 	return c
 }

@@ -1,5 +1,9 @@
 package worker
 
+import (
+	"github.com/binwire/binwire/connector"
+)
+
 // State is the state of a connector or of its task, in Connect's words.
 type State string
 
@@ -33,8 +37,8 @@ type Connector struct {
 	Status     Instance
 	// Task is nil for a connector that is stopped or paused, or whose properties are refused.
 	Task *Instance
-	// Diverged says, by table, why its topic no longer equals it.
-	Diverged map[string]string
+	// Health is what the connector says of itself. Only the worker that runs it knows that.
+	Health connector.Status
 	// Unused names the properties that have no effect.
 	Unused []string
 	// OldNames gives today's name for each old one among the properties.

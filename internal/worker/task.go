@@ -24,8 +24,10 @@ type task struct {
 	// changed is called after each change of the fields below.
 	changed func()
 
-	mu     sync.Mutex
-	status connector.Status
+	mu sync.Mutex
+	// connector is nil until the run begins.
+	connector *connector.Connector
+	status    connector.Status
 	// trouble is what its Kafka client is retrying.
 	trouble error
 	failure error
@@ -85,10 +87,20 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 	})
 	defer client.Close()
 	sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: w.settings, Confirm: w.confirm, Log: log})
-	return connector.New(settings, sink, connector.Options{
-		Log:      log,
-		OnStatus: func(status connector.Status) { t.update(func() { t.status = status }) },
-	}).Run(ctx)
+	running := connector.New(settings, sink, connector.Options{Log: log, OnStatus: t.setStatus})
+	t.update(func() { t.connector = running })
+	return running.Run(ctx)
+}
+
+// setStatus wakes the worker only for what the status topic holds, and not for each step of a snapshot.
+func (t *task) setStatus(status connector.Status) {
+	t.mu.Lock()
+	before := t.status
+	t.status = status
+	t.mu.Unlock()
+	if status.Phase != before.Phase || status.Cause != nil {
+		t.changed()
+	}
 }
 
 func (t *task) update(change func()) {
@@ -98,8 +110,8 @@ func (t *task) update(change func()) {
 	t.changed()
 }
 
-// state returns the task's state, the cause of it if there is one, and its diverged tables.
-func (t *task) state() (state State, trace string, diverged map[string]string) {
+// state returns the task's state, the cause of it if there is one, and all else that its connector says.
+func (t *task) state() (state State, trace string, status connector.Status) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -114,7 +126,7 @@ func (t *task) state() (state State, trace string, diverged map[string]string) {
 	default:
 		state = Unassigned
 	}
-	return state, trace, t.status.Diverged
+	return state, trace, t.status
 }
 
 func (t *task) isCancelled() bool { return isClosed(t.cancelled) }

@@ -17,7 +17,7 @@ import (
 
 // loadMode is the snapshot.mode of the connectors that start after the set-up. With "initial",
 // the set-up's rows must come as r events, and the cases marked "signalled" get their signal.
-const loadMode = "no_data"
+const loadMode = "initial"
 
 // The database control is captured beside each case's. A row in mark shows how far a connector is.
 const (

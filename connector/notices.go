@@ -1,0 +1,76 @@
+package connector
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
+)
+
+// notices keeps in the status what would otherwise look like tables in which nothing happens: filters
+// that match no table, which is no stop since tables can be made later, and changes that have no row events.
+type notices struct {
+	connector *Connector
+	captures  func(schemas.TableID) bool
+	// wishes are those that no table has met, and capturing says that some table has been captured.
+	wishes    []config.Wish
+	capturing bool
+	cascades  map[string][]string
+}
+
+func (n *notices) begin(c *Connector, a *assembler) {
+	*n = notices{connector: c, captures: a.captures, wishes: c.settings.Filter.Wishes(), cascades: map[string][]string{}}
+	n.note(a.history.catalog.Definitions())
+	if unmatched := n.report(); len(unmatched) > 0 && !c.planned {
+		c.options.Log.Warn("unless the tables are yet to be made, check the filters, and GRANT SELECT on the captured tables",
+			"user", c.settings.Database.User, "found", unmatched)
+	}
+}
+
+func (n *notices) follow(definitions []schemas.Definition) {
+	if n.note(definitions) {
+		n.report()
+	}
+}
+
+func (n *notices) note(definitions []schemas.Definition) (changed bool) {
+	wishes, capturing := len(n.wishes), n.capturing
+	for _, d := range definitions {
+		var keys []string
+		if d.Table != nil {
+			n.wishes = slices.DeleteFunc(n.wishes, func(w config.Wish) bool { return w.Names(d.ID.Database, d.ID.Name) })
+			if n.captures(d.ID) {
+				n.capturing, keys = true, cascadingKeys(d.Table)
+			}
+		}
+		if name := d.ID.String(); !slices.Equal(keys, n.cascades[name]) {
+			if n.cascades[name], changed = keys, true; keys == nil {
+				delete(n.cascades, name)
+			}
+		}
+	}
+	return changed || wishes != len(n.wishes) || capturing != n.capturing
+}
+
+func cascadingKeys(table *schemas.Table) (names []string) {
+	for _, key := range table.ForeignKeys {
+		if key.Cascades {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
+
+func (n *notices) report() (unmatched []string) {
+	if !n.capturing {
+		unmatched = append(unmatched, "no known table passes the filters; check them, and that the user has SELECT on the tables")
+	}
+	for _, wish := range n.wishes {
+		unmatched = append(unmatched, fmt.Sprintf("%s: %#q matches no table that the user can see", wish.Property, wish.Expression))
+	}
+	cascades := maps.Clone(n.cascades)
+	n.connector.report(func(s *Status) { s.Unmatched, s.Cascades = unmatched, cascades })
+	return unmatched
+}

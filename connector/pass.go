@@ -1,0 +1,221 @@
+package connector
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/binwire/binwire/internal/snapshot"
+	"github.com/binwire/binwire/internal/snapshot/agenda"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
+)
+
+// unlockedTries is how often a table that has to be read whole is tried without a lock, in the hope that nobody writes it just then.
+const unlockedTries = 2
+
+// pass is a set of open views, and what the stream has shown of their tables since just before they opened.
+type pass struct {
+	*snapshot.Pass
+	targets []*target
+	// overlaySize is that of all the targets' overlays.
+	overlaySize int
+	deadline    time.Time
+	// closer ends the views when their time is up, even if the sink has the sequencer waiting.
+	closer *time.Timer
+	closed atomic.Bool
+	// progressed says that a frontier has moved, or a job has ended.
+	progressed bool
+}
+
+// target is one table of a pass.
+type target struct {
+	*agenda.Job
+	table   *schemas.Table
+	overlay *overlay
+	whole   bool
+	// watched says that the table, if it is read whole, had no lock. A change then spoils the pass.
+	watched bool
+	// through is the key up to which the views' rows have been published. It becomes the frontier once the overlay's have too.
+	through snapshot.Key
+}
+
+func (t *target) disturbed() bool { return t.whole && t.watched && len(t.overlay.changed) > 0 }
+
+func (p *pass) sound() bool {
+	return p.overlaySize <= overlayBudget && !slices.ContainsFunc(p.targets, (*target).disturbed)
+}
+
+func (p *pass) concerns(effect *ddl.Effect) bool {
+	return slices.ContainsFunc(p.targets, func(t *target) bool {
+		return slices.Contains(effect.Emptied, t.Table) || slices.Contains(effect.Created, t.Table) ||
+			slices.ContainsFunc(effect.Definitions, func(d schemas.Definition) bool { return d.ID == t.Table }) ||
+			slices.ContainsFunc(effect.Renamed, func(r ddl.Rename) bool { return r.To == t.Table })
+	})
+}
+
+// beginPass leaves n.pass nil if no table can be read just now.
+func (n *snapshots) beginPass() error {
+	if err := n.seq.flush(); err != nil {
+		return err
+	}
+	if n.began.IsZero() {
+		n.began = time.Now()
+	}
+	if err := n.estimate(); err != nil {
+		return err
+	}
+	p := &pass{}
+	var wanted []snapshot.Target
+	for _, job := range n.agenda.Next(time.Now()) {
+		want, err := n.targetOf(job)
+		if err != nil {
+			if err := n.setBack(job, err); err != nil {
+				return err
+			}
+			continue
+		}
+		wanted = append(wanted, want)
+		p.targets = append(p.targets, &target{Job: job, table: want.Table, watched: want.Watched, through: want.After, overlay: newOverlay(job.Gated, &p.overlaySize)})
+	}
+	if len(wanted) == 0 {
+		n.idleUntil = time.Now().Add(busyPause)
+		return nil
+	}
+	var err error
+	if p.Pass, err = n.connect().Open(n.seq.ctx, n.seq.assembler.cursor.position(), wanted); err != nil {
+		return err
+	}
+	n.startClock(p)
+	n.pass, n.gate.overlays = p, map[*agenda.Job]*overlay{}
+	usable := true
+	for i, t := range p.targets {
+		n.gate.overlays[t.Job], t.whole = t.overlay, p.Problem(i) == nil && p.Whole(i)
+		if p.Problem(i) == nil && !n.adoptOrder(t, p.Order(i)) {
+			usable = false
+		}
+	}
+	if !usable {
+		n.endPass()
+	}
+	return nil
+}
+
+func (n *snapshots) startClock(p *pass) {
+	length := passTime
+	if server := &n.seq.source.server; !server.GTIDs && !server.MariaDB {
+		length = lockingPassTime
+	}
+	length = min(length<<min(n.stretch, 16), longestPassTime)
+	p.deadline = time.Now().Add(length)
+	p.closer = time.AfterFunc(length, func() {
+		p.closed.Store(true)
+		p.Close()
+	})
+}
+
+// adoptOrder reports whether the target's frontier, if it has one, still holds.
+func (n *snapshots) adoptOrder(t *target, order snapshot.Order) bool {
+	if len(t.Frontier) > 0 {
+		if stored, err := orderOf(t.Job); err != nil || !stored.Equal(order) {
+			n.agenda.Restart(t.Job)
+			return false
+		}
+	}
+	t.Definition = t.table
+	t.Order, _ = json.Marshal(order) // it holds only numbers and strings
+	return true
+}
+
+func (n *snapshots) endPass() {
+	p := n.pass
+	if p == nil {
+		return
+	}
+	if ranOut := !p.closer.Stop(); p.progressed {
+		n.stretch = max(n.stretch-1, 0)
+	} else if ranOut {
+		n.stretch++
+	}
+	p.Close()
+	for _, t := range p.targets {
+		if t.disturbed() {
+			t.Disturbed++
+		}
+	}
+	n.pass, n.gate.overlays = nil, nil
+	clear(n.gate.readers)
+}
+
+func (n *snapshots) targetOf(job *agenda.Job) (snapshot.Target, error) {
+	a := n.seq.assembler
+	table, err := n.definition(job.Table)
+	if err == nil {
+		err = a.checkRoute(job.Table)
+	}
+	if err != nil {
+		return snapshot.Target{}, err
+	}
+	want := snapshot.Target{Table: table, After: snapshot.Key(job.Frontier), Where: job.Where, Key: job.Key, Watched: job.Disturbed < unlockedTries}
+	if request, _ := n.agenda.Request(job); request.Kind != offsets.Incremental && job.Where == "" {
+		want.Select = a.settings.Snapshot.Selects[job.Table.String()]
+	}
+	if request, _ := n.agenda.Request(job); request.Kind == offsets.Blocking && isSelect.MatchString(job.Where) {
+		want.Where, want.Select = "", job.Where
+	}
+	want.Wanted, err = a.wantedColumns(table)
+	return want, err
+}
+
+var errVanished = fmt.Errorf("the table no longer has that name: %w", snapshot.ErrGone)
+
+func (n *snapshots) definition(id schemas.TableID) (*schemas.Table, error) {
+	a := n.seq.assembler
+	switch table := a.history.catalog.Table(id); {
+	case table == nil:
+		return nil, errVanished
+	case table.Unknown == "":
+		return table, nil
+	}
+	position := a.cursor.position()
+	table, err := n.seq.tableAt(id, position)
+	if err == nil {
+		a.track(a.history.learn(table, position)[0])
+	}
+	return table, err
+}
+
+// setBack deals with a table that could not be read. What a signal asked for is reported and passed over; any other is a stop.
+func (n *snapshots) setBack(job *agenda.Job, cause error) error {
+	if IsRetry(cause) || n.seq.ctx.Err() != nil {
+		return cause
+	}
+	if errors.Is(cause, snapshot.ErrBusy) {
+		job.Rest(cause, time.Now())
+		return nil
+	}
+	if (errors.Is(cause, snapshot.ErrGone) || isUndefined(cause)) && job.Fail(cause, time.Now()) {
+		return nil
+	}
+	job.Trouble = cause
+	switch request, _ := n.agenda.Request(job); {
+	case errors.Is(cause, errVanished):
+		n.end(job, agenda.Dropped)
+	case request.Kind != offsets.Initial:
+		n.seq.connector.reportSignal(request.Signal, fmt.Errorf("%s is passed over: %w", job.Table, cause))
+		n.end(job, agenda.Skipped)
+	default:
+		return fmt.Errorf("cannot snapshot %s: %w", job.Table, cause)
+	}
+	return nil
+}
+
+func (n *snapshots) end(job *agenda.Job, how agenda.State) {
+	n.seq.connector.options.Log.Info("a table's snapshot has ended", "table", job.Table.String(), "state", how, "rows", job.Rows)
+	n.agenda.End(job, how)
+	n.seq.hurry()
+}

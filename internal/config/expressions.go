@@ -1,0 +1,57 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Names is a list of Java regular expressions, which match whole names in any case.
+type Names struct {
+	// key is the property that gave the list.
+	key      string
+	patterns []pattern
+}
+
+// parseNames reads a list with commas between its expressions.
+func parseNames(key, list string) (Names, error) {
+	names, err := NewNames(key, splitPatterns(list)...)
+	if err == nil && names.Empty() {
+		err = errors.New("it lists nothing; add a regular expression or remove the property")
+	}
+	return names, err
+}
+
+// NewNames takes each expression whole, commas and all.
+func NewNames(key string, expressions ...string) (Names, error) {
+	names := Names{key: key}
+	for _, text := range expressions {
+		matcher, err := compilePattern(text)
+		if err != nil {
+			return Names{}, fmt.Errorf("%#q is not a usable regular expression: %w", text, err)
+		}
+		names.patterns = append(names.patterns, pattern{text, matcher})
+	}
+	return names, nil
+}
+
+// Empty reports whether the list has no expression.
+func (n Names) Empty() bool { return len(n.patterns) == 0 }
+
+// Matches reports whether any expression matches name.
+func (n Names) Matches(name string) (bool, error) {
+	i, err := n.index(name)
+	return i >= 0, err
+}
+
+// index returns the place in the list of the first expression that matches name, or -1.
+func (n Names) index(name string) (int, error) {
+	for i, p := range n.patterns {
+		if matched, err := p.matcher.MatchString(name); err != nil {
+			return -1, fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
+				"rewrite it without nested repetition such as (a+)+", n.key, p.text, name)
+		} else if matched {
+			return i, nil
+		}
+	}
+	return -1, nil
+}
