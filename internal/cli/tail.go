@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -23,24 +25,25 @@ import (
 )
 
 func tailCommand(log *slog.Logger) *cobra.Command {
-	var exitAtEnd bool
+	var options tailOptions
 	command := &cobra.Command{
 		Use:   "tail " + sourceForm,
 		Short: "Print a database's or a table's changes as they happen",
-		Long: "Print each change from now on as one line of JSON: the payload of Debezium's event.\n" +
-			"It needs no Kafka and stores nothing. It takes no connector properties either, so where\n" +
-			"an error's way on is a property or an offset, use binwire worker.\n\n" +
+		Long: "Print each change as one line of JSON: the payload of Debezium's event.\n" +
+			"It needs no Kafka and stores nothing.\n\n" +
 			"Names are literal; write a dot in a database's name as %2E. Percent-encode the password,\n" +
 			"or leave it out and set MYSQL_PWD, which keeps it out of the list of processes.",
-		Example: "  binwire tail mysql://root@127.0.0.1/shop.orders",
-		Args:    withUsage(cobra.ExactArgs(1)),
+		Example: "  binwire tail mysql://root@127.0.0.1/shop.orders\n" +
+			"  binwire tail --from initial --exit-at-end mysql://root@127.0.0.1/shop > shop.jsonl\n" +
+			"  binwire tail --from 2027-01-31T09:00:00Z --set decimal.handling.mode=string mysql://root@127.0.0.1/shop",
+		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			from, err := parseSource(arguments[0])
 			if err != nil {
 				return err
 			}
 			from.password = cmp.Or(from.password, os.Getenv("MYSQL_PWD"))
-			err = tail(command.Context(), from, exitAtEnd, command.OutOrStdout(), log)
+			err = tail(command.Context(), from, options, command.OutOrStdout(), log)
 			// An interrupt and a reader that has seen enough are the usual ways to end.
 			if command.Context().Err() != nil || errors.Is(err, errReaderGone) {
 				return nil
@@ -48,34 +51,59 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().BoolVar(&exitAtEnd, "exit-at-end", false, "exit at the end of the binlog, instead of waiting for more")
+	command.Flags().StringVar(&options.from, "from", "latest", "where to start: "+startForms)
+	command.Flags().StringArrayVar(&options.set, "set", nil, "a connector property, as key=value; it may be repeated")
+	command.Flags().BoolVar(&options.exitAtEnd, "exit-at-end", false, "exit at the end of the binlog, instead of waiting for more")
 	return command
 }
 
-func tail(ctx context.Context, from source, exitAtEnd bool, out io.Writer, log *slog.Logger) error {
-	settings, err := from.settings()
+type tailOptions struct {
+	from      string
+	set       []string
+	exitAtEnd bool
+}
+
+func tail(ctx context.Context, from source, options tailOptions, out io.Writer, log *slog.Logger) error {
+	properties, err := startProperties(options.from)
+	if err != nil {
+		return err
+	}
+	for _, assignment := range options.set {
+		key, value, assigned := strings.Cut(assignment, "=")
+		if !assigned {
+			return errors.New("--set takes a connector property as key=value")
+		}
+		properties[key] = value
+	}
+	settings, err := from.settings(properties)
 	if err != nil {
 		return err
 	}
 	if from, err = from.lookUp(ctx, settings.Database); err != nil {
 		return err
 	}
-	if settings, err = from.settings(); err != nil {
+	if settings, err = from.settings(properties); err != nil {
 		return err
 	}
+	if len(settings.Unused) > 0 {
+		log.Warn("these properties have no effect", "properties", settings.Unused)
+	}
 	announce := sync.OnceFunc(func() { log.Info("listening for changes", "database", from.database, "table", cmp.Or(from.table, "*")) })
+	bar := newProgressBar(os.Stderr)
+	defer bar.show(nil)
 	return connector.New(settings, filesink.New(pipe{out}, settings, log), connector.Options{
 		Log:       log,
-		StopAtEnd: exitAtEnd,
+		StopAtEnd: options.exitAtEnd,
 		OnStatus: func(status connector.Status) {
 			if status.Phase == connector.Streaming {
 				announce()
 			}
+			bar.show(status.Snapshot)
 		},
 	}).Run(ctx)
 }
 
-func (s source) settings() (*config.Connector, error) {
+func (s source) settings(more map[string]string) (*config.Connector, error) {
 	properties := map[string]string{
 		"name":              "tail",
 		"connector.class":   config.MySQLConnector,
@@ -88,7 +116,6 @@ func (s source) settings() (*config.Connector, error) {
 		"database.server.id":             strconv.Itoa(math.MaxInt32 - rand.IntN(1<<30)),
 		"database.include.list":          config.Literal(s.database),
 		"table.ignore.builtin":           "false",
-		"snapshot.mode":                  string(config.SnapshotNoData),
 		"include.schema.changes":         "false",
 		"tombstones.on.delete":           "false",
 		"value.converter":                config.JSONConverter,
@@ -97,6 +124,7 @@ func (s source) settings() (*config.Connector, error) {
 	if s.table != "" {
 		properties["table.include.list"] = config.Literal(s.database + "." + s.table)
 	}
+	maps.Copy(properties, more)
 	return config.ParseConnector(properties, nil)
 }
 
