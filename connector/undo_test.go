@@ -68,7 +68,7 @@ func (m *madeUp) play(script string, rowsOnly bool) error {
 		}
 		m.events = append(m.events, event)
 	}
-	a, err := m.assembler(new(config.Connector))
+	a, err := m.assembler(&config.Connector{Filter: new(config.Filter)})
 	a.txn.opening.RowsOnly = rowsOnly
 	for i := 0; err == nil && i < len(m.events); i++ {
 		e := &m.events[i]
