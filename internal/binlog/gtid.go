@@ -31,6 +31,7 @@ func ParsePrevious(e *Event) (set *offsets.GTIDSet, err error) {
 	if e.MariaDB {
 		return parseGTIDList(e)
 	}
+	defer distrust(e, &err)
 	if set, err = offsets.DecodeGTIDSet(e.Body); err != nil {
 		return nil, fmt.Errorf("%w: the event at %s: %w", ErrDamaged, e.Place(), err)
 	}
@@ -72,12 +73,15 @@ func ParseOpening(e *Event) (Opening, error) {
 	return opening, nil
 }
 
+// distrust is deferred around go-mysql's decoders, which trust the lengths in an event.
+func distrust(e *Event, err *error) {
+	if recover() != nil {
+		*err = cutShort(e)
+	}
+}
+
 func parseTaggedOpening(e *Event) (opening Opening, err error) {
-	defer func() {
-		if recover() != nil { // go-mysql trusts the lengths in the event
-			err = cutShort(e)
-		}
-	}()
+	defer distrust(e, &err)
 	var tagged replication.GtidTaggedLogEvent
 	if err := tagged.Decode(e.Body); err != nil {
 		return Opening{}, fmt.Errorf("%w: the tagged GTID at %s: %w", ErrDamaged, e.Place(), err)

@@ -47,11 +47,11 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	}
 	c.socket = newSocket(raw)
 	c.unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
-	login := &loginSocket{c.socket, append([]byte(settings.Password), 0)}
+	login := &loginSocket{socket: c.socket, bare: append([]byte(settings.Password), 0)}
 	dial := func(context.Context, string, string) (net.Conn, error) { return login, nil }
 	if c.client, err = client.ConnectWithDialer(ctx, "tcp", c.Address(), settings.User, settings.Password, "", dial, c.chooseTLS); err != nil {
 		c.Close()
-		return nil, c.loginError(err)
+		return nil, c.loginError(cmp.Or(login.refusal, err))
 	}
 	login.bare, c.socket.raw.patience = nil, settings.QueryTimeout
 	defer c.allow(settings.ValidationTimeout)()

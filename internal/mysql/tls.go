@@ -68,11 +68,14 @@ type loginSocket struct {
 	*socket
 	// bare is the password as that answer has it, until the login is over.
 	bare []byte
+	// refusal is kept here because go-mysql keeps only the text of a failed write.
+	refusal error
 }
 
 func (s *loginSocket) Write(packet []byte) (int, error) {
 	if len(s.bare) > 1 && bytes.Equal(packet[min(4, len(packet)):], s.bare) {
-		return 0, unsafeError{fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}
+		s.refusal = unsafeError{fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}
+		return 0, s.refusal
 	}
 	return s.socket.Write(packet)
 }

@@ -91,13 +91,16 @@ func TestCompressedXAAcrossARestartOfBothSides(t *testing.T) {
 	}
 	prepare("'unseen'", padded(900, 1))
 	c.catchUp()
-	prepare("X'00ABff','zZ',77", padded(900, 2))
+	prepare("'Jo','zZ',77", padded(900, 2))
 	prepare("'undone'", padded(900, 3))
+	prepare("'lasts'", padded(900, 6))
 	c.follows("XA START 'big'; "+padded(5<<20, 4)+padded(5<<20, 5)+"XA END 'big'; XA COMMIT 'big' ONE PHASE", created(4), created(5))
+	c.follows("XA COMMIT 'Jo','zZ',77", created(2))
 
+	c.exec("FLUSH BINARY LOGS")
 	stack.Check(t, db.Stop())
 	stack.Check(t, db.Start())
-	c.follows("XA ROLLBACK 'undone'; XA COMMIT X'00ABff','zZ',77; XA COMMIT 'unseen'", created(2), created(1))
+	c.follows("XA ROLLBACK 'undone'; XA COMMIT 'lasts'; XA COMMIT 'unseen'", created(6), created(1))
 	if len(c.last.Prepared) > 0 {
 		t.Errorf("still prepared: %v", c.last.Prepared)
 	}
