@@ -36,10 +36,10 @@ func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
 		}
 	}
 	t := &tableShapes{topic: f.Topic(table.ID), id: table.ID, names: f.settings.Types.SchemaNames}
-	if t.key, err = f.columnFields(table, keySlots, table.KeyField); err != nil {
+	if t.key, err = f.columnFields(table, keySlots, table.KeyField, "leave the table out with table.exclude.list, since the column is part of the key"); err != nil {
 		return nil, err
 	}
-	t.value, err = f.columnFields(table, valueSlots, table.ValueField)
+	t.value, err = f.columnFields(table, valueSlots, table.ValueField, "leave the column out with column.exclude.list")
 	return t, err
 }
 
@@ -49,18 +49,18 @@ func columnSlot(table *schemas.Table, name string) int {
 
 type fieldMaker func(*schemas.Column, config.Types) (*schemas.Schema, *schemas.Conversion, error)
 
-func (f *Format) columnFields(table *schemas.Table, slots []int, fieldOf fieldMaker) ([]field, error) {
+func (f *Format) columnFields(table *schemas.Table, slots []int, fieldOf fieldMaker, wayOut string) ([]field, error) {
 	fields, owners := make([]field, len(slots)), make(map[string]string, len(slots))
 	for i, slot := range slots {
 		column := &table.Columns[slot]
 		schema, conversion, err := fieldOf(column, f.settings.Types)
 		if err != nil {
-			return nil, fmt.Errorf("column %s of %s: %w, or %s", column.Name, table.ID, err, table.HowToLeaveOut(column.Name))
+			return nil, fmt.Errorf("column %s of %s: %w, or %s", column.Name, table.ID, err, wayOut)
 		}
 		name := f.settings.Types.FieldNames.Field(column.Name)
 		if owner, taken := owners[name]; taken {
 			return nil, fmt.Errorf("field.name.adjustment.mode gives the columns %s and %s of %s the one name %s; choose another mode, or %s",
-				owner, column.Name, table.ID, name, table.HowToLeaveOut(column.Name))
+				owner, column.Name, table.ID, name, wayOut)
 		}
 		owners[name] = column.Name
 		fields[i] = field{name, columnShape(schema, conversion, slot)}

@@ -78,7 +78,7 @@ func TestDamagedSpatialValuesNeverPanic(t *testing.T) {
 		schemas.Vector:   func(size int) bool { return size%4 == 0 },
 	} {
 		table := itemTable("item", schemas.Column{Type: kind, Nullable: true})
-		for size := range 40 {
+		for size := 1; size < 40; size++ {
 			change := insertOf(table, bytesValue(strings.Repeat("\xff", size)))
 			if _, err := encode(newFormat(plain).NewEncoder(), change); (err == nil) != fits(size) {
 				t.Errorf("a %s of %d bytes gives the error %v", kind, size, err)

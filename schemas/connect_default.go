@@ -18,7 +18,7 @@ func (c *Conversion) defaultOf(column *Column) Value {
 	if column.Declared.Default == nil {
 		return Value{}
 	}
-	literal := *column.Declared.Default
+	literal := introduced.ReplaceAllString(*column.Declared.Default, "$1")
 	text := strings.TrimSpace(literal)
 	switch column.Type {
 	case Char, VarChar, Text, Enum, Set, JSON:
@@ -37,6 +37,9 @@ func (c *Conversion) defaultOf(column *Column) Value {
 		return c.numberDefault(column, truthAsDigit.Replace(strings.ToLower(text)))
 	}
 }
+
+// introduced is a string after the name of its character set.
+var introduced = regexp.MustCompile(`^_[A-Za-z0-9]+'(.*)'$`)
 
 func (c *Conversion) convertDefault(slot Value) Value {
 	var out Converted

@@ -15,7 +15,7 @@ const (
 )
 
 var (
-	errNoGeometry = errors.New("it is no geometry, as in a row older than its NOT NULL column; leave the column out with " +
+	errNoGeometry = errors.New("it is no geometry; leave the column out with " +
 		"column.exclude.list or, unless it is a NOT NULL POINT, set event.converting.failure.handling.mode to warn to publish null")
 	errNoVector = errors.New("it is no whole number of 32-bit floats; leave the column out with column.exclude.list")
 )
@@ -64,9 +64,18 @@ func (c *Conversion) fromSpatial(stored []byte, out *Converted) error {
 			out.Kind = KindNull
 		}
 	default:
-		if len(stored) < sridSize+wkbHeaderSize || c.rule == checkPoint && len(stored) != pointSize {
-			return errNoGeometry
-		}
+		return c.checkSpatial(stored, out)
+	}
+	return nil
+}
+
+func (c *Conversion) checkSpatial(stored []byte, out *Converted) error {
+	switch {
+	case len(stored) == 0 && c.schema.Optional: // a NOT NULL column that was never set, which ST_AsText calls NULL
+		out.Kind = KindNull
+	case len(stored) < sridSize+wkbHeaderSize || c.rule == checkPoint && len(stored) != pointSize:
+		return errNoGeometry
+	default:
 		out.Kind, out.Bytes = KindBytes, stored
 	}
 	return nil

@@ -12,3 +12,7 @@ UPDATE earlier SET id = 'f81d4fae-7dec-11d0-a765-00a0c91e6bf6' WHERE c_json IS N
 CREATE TABLE places (spot POINT NOT NULL, PRIMARY KEY (spot(25)));
 INSERT INTO places VALUES (POINT(1, 2));
 UPDATE places SET spot = POINT(0.5, 1e10);
+
+-- The row is older than the column, so it holds no geometry.
+ALTER TABLE places ADD outline GEOMETRY NOT NULL;
+UPDATE places SET outline = POINT(3, 4);

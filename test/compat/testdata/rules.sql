@@ -2,7 +2,7 @@
 CREATE DATABASE rules;
 USE rules;
 CREATE TABLE person (
-  id INT PRIMARY KEY COMMENT 'the "key"', region CHAR(2) NOT NULL DEFAULT 'eu', code VARCHAR(9),
+  id INT PRIMARY KEY COMMENT 'the "key", it''s\n', region CHAR(2) NOT NULL DEFAULT 'eu', code VARCHAR(9),
   stars VARCHAR(20) COMMENT 'naïve 华为', stars_required TEXT NOT NULL, stars_enum ENUM('a', 'b'), stars_none CHAR(3),
   hash1 TEXT, hash1_short VARCHAR(10), hash2 TEXT, hash2_short CHAR(12), hash2_latin VARCHAR(99) CHARACTER SET latin1, hash2_set SET('a', 'b', 'c'),
   md5 TEXT, sha1 TEXT, sha3 TEXT, sha512 LONGTEXT
@@ -15,7 +15,7 @@ INSERT INTO person VALUES
 UPDATE person SET stars = 'other', code = 'y' WHERE id = 2;
 UPDATE person SET id = 3 WHERE id = 1;
 DELETE FROM person WHERE id = 3;
-ALTER TABLE person ADD note INT COMMENT 'added later';
+ALTER TABLE person ADD note INT COMMENT 'it''s \'new\'';
 UPDATE person SET note = 1;
 
 CREATE TABLE `odd_na-me` (`1st` INT PRIMARY KEY, `a b` INT, `a.b.c` INT, under_score INT, `é` INT, `ő华` INT, `$$$` INT) COMMENT 'odd';
