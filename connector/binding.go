@@ -148,6 +148,9 @@ func (a *assembler) decodeAs(b *binding, table *schemas.Table) {
 func (a *assembler) wantedColumns(table *schemas.Table) ([]bool, error) {
 	id, filter := table.ID, a.settings.Filter
 	key, err := table.MessageKey(a.settings.Format.Types)
+	if len(a.settings.Capture.Reselections) > 0 { // they find a row by its table's own key
+		key = slices.Concat(key, table.Key)
+	}
 	wanted := make([]bool, len(table.Columns))
 	for i, column := range table.Columns {
 		wanted[i] = slices.Contains(key, column.Name) || filter.Column(id.Database, id.Name, column.Name) || filter.Signals(id.Database, id.Name)

@@ -56,8 +56,6 @@ type Status struct {
 	Cause error
 	// Diverged says, by db.table, why what was delivered may no longer equal the table.
 	Diverged map[string]string
-	// Cascading lists, by db.table, the foreign keys through which the server may change a captured table without row events.
-	Cascading map[string][]string
 	// Heartbeat is why heartbeat.action.query is failing or late, or nil.
 	Heartbeat error
 	// Snapshot is nil until there has been a table to read.

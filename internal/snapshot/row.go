@@ -57,14 +57,15 @@ func (t *table) firstRow(result *mysql.Rows) ([]schemas.Value, error) {
 
 // slotLiteral writes a value as it is published, where text and labels are UTF-8 whatever the column stores.
 func slotLiteral(c *schemas.Column, slot schemas.Value) string {
-	switch {
-	case slot.Kind == schemas.KindNull:
+	switch slot.Kind {
+	case schemas.KindNull:
 		return "NULL"
-	case slot.Kind == schemas.KindBytes:
+	case schemas.KindBytes:
 		return textLiteral("binary", string(slot.Bytes))
-	case slot.Kind == schemas.KindText:
+	case schemas.KindText:
 		return textLiteral("utf8mb4", string(slot.Bytes))
+	default:
+		column := OrderColumn{Type: c.Type, Unsigned: c.Unsigned, Length: c.Length, Scale: c.Scale}
+		return column.literal(part{number: slot.Bits, bytes: string(slot.Bytes)})
 	}
-	column := OrderColumn{Type: c.Type, Unsigned: c.Unsigned, Length: c.Length, Scale: c.Scale}
-	return column.literal(part{number: slot.Bits, bytes: string(slot.Bytes)})
 }

@@ -65,7 +65,7 @@ func TestTheHeartbeatsStatementNeverHoldsUpTheStream(t *testing.T) {
 	awaitHealth("<nil>")
 
 	rival := stack.Must(c.db.Session())(t)
-	defer rival.Close()
+	defer func() { _ = rival.Close() }()
 	stack.Check(t, rival.Exec("BEGIN;\nSELECT * FROM c.pulse FOR UPDATE;"))
 	awaitHealth("has been running")
 	c.exec("INSERT INTO t VALUES (1)")

@@ -1,6 +1,7 @@
 package capture_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -64,7 +65,7 @@ func TestAStatementThatReachesACapturedTableIsAStop(t *testing.T) {
 			c := newCapture(t, withGTIDs, plainTable+"; CREATE TABLE u (id INT); CREATE VIEW v AS SELECT * FROM t; "+
 				"CREATE TRIGGER copying AFTER INSERT ON u FOR EACH ROW INSERT INTO t VALUES (NEW.id)", stack.Config{"table.include.list": "c.t"})
 			session := stack.Must(c.db.Session())(t)
-			defer session.Close()
+			defer func() { _ = session.Close() }()
 			stack.Must(session.Execute("CREATE FUNCTION c.f() RETURNS INT DETERMINISTIC BEGIN INSERT INTO t VALUES (1); RETURN 1; END"))(t)
 			c.catchUp()
 			c.exec("SET binlog_format=STATEMENT; " + statement + "; SET binlog_format=ROW; INSERT INTO t VALUES (2)")
@@ -80,4 +81,21 @@ func TestATableThatIsVersionedByTransactionIsAStop(t *testing.T) {
 	c.catchUp()
 	c.exec("INSERT INTO t (id) VALUES (1)")
 	_ = c.stops("c.t", "versioned by transaction id")
+}
+
+func TestTheStatusNamesCascadingKeys(t *testing.T) {
+	child := func(name, action string) string {
+		return fmt.Sprintf("CREATE TABLE %s (id INT, CONSTRAINT of_%[1]s FOREIGN KEY (id) REFERENCES t (id) %s)", name, action)
+	}
+	c := newCapture(t, withGTIDs, strings.Join([]string{plainTable, child("early", "ON DELETE CASCADE"), child("strict", ""), child("other", "ON DELETE CASCADE")}, "; "),
+		stack.Config{"table.exclude.list": "c.other"})
+	for _, step := range [][2]string{
+		{"DO 0", "map[c.early:[of_early]]"},
+		{child("late", "ON UPDATE SET NULL"), "map[c.early:[of_early] c.late:[of_late]]"},
+		{"ALTER TABLE early DROP FOREIGN KEY of_early; DROP TABLE late", "map[]"},
+	} {
+		if c.follows(step[0]); fmt.Sprint(c.status.Cascades) != step[1] {
+			t.Errorf("after %s, the status names %v", step[0], c.status.Cascades)
+		}
+	}
 }
