@@ -169,6 +169,9 @@ func convert(column schemas.Column, forced charset) (schemas.Column, error) {
 func (a *alterTable) applyDefaults(table *schemas.Table, slots []columnSlot) error {
 	for _, clause := range a.defaults {
 		at := findOrigin(slots, clause.column)
+		if a.mariaDB && (at < 0 || slots[at].clause != nil) { // There a changed column goes by its new name.
+			at = findSlot(slots, clause.column)
+		}
 		if at < 0 {
 			return errNoColumn(clause.column)
 		}
