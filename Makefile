@@ -2,7 +2,7 @@ GOLANGCI_LINT ?= golangci-lint
 SERVERS ?= 8.0 8.4 9 mariadb
 FUZZTIME ?= 10m
 
-.PHONY: help build test test-matrix fuzz lint demo bench
+.PHONY: help build test test-matrix test-huge fuzz lint demo bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,6 +27,9 @@ test-matrix: ## Run the cases and the tests of types, DDL and crashes on each of
 	done; \
 	echo "=== all"; printf '%-4s %s\n' $$results; case $$results in *FAIL*) exit 1; esac
 
+test-huge: ## Read a binlog of over 4 GiB, and an event of over 1 GiB
+	go test -count=1 -tags=huge -timeout=30m -run=TestHuge ./test/capture
+
 # go test fuzzes one target at a time, and cannot list them without starting the tests' servers.
 fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 	@grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | sed 's|/[^/]*:func | |' | \
@@ -35,7 +38,7 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
 lint: ## Check style, errors and the direction of imports
-	go vet ./...
+	go vet -tags=huge ./...
 	$(GOLANGCI_LINT) run ./...
 
 demo: ## Watch changes in MySQL arrive in Kafka

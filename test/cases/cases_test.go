@@ -96,7 +96,7 @@ func (tr *trial) run() error {
 
 	tr.startWatchers(afterSetUp, onSignal)
 	for _, w := range tr.watchers {
-		if w.snapshots() {
+		if w.start != beforeSetUp {
 			tr.check(w.awaitSnapshot(tr.db, h.loaded()))
 		}
 	}

@@ -4,7 +4,8 @@
 // Each file is SQL for a database of its own, case_NN: a set-up, the line "-- stream", and
 // more statements. A statement ends with a semicolon at the end of a line. Two connectors
 // watch. One is started before the set-up, and has "followed" the tables' definitions through
-// the binlog. The other is started after it, and has "read" them from the server.
+// the binlog. The other is started after it, has "read" them from the server, and must
+// publish the set-up's rows as a snapshot, in the same bytes as the stream would.
 //
 // After every statement the tables are read with SELECT. Each published row must be one that
 // its table held, each key's events must chain, and replaying a topic must pass through every

@@ -44,15 +44,10 @@ func (w *watcher) judge(h history, events map[string][]*event) (faults []error) 
 
 func (w *watcher) judgeTable(h history, r *replay) error {
 	steps := h.stream
-	switch {
-	case w.start == beforeSetUp:
+	if w.start == beforeSetUp {
 		steps = slices.Concat(h.setUp, h.stream)
-	case !w.snapshots():
-		r.skipTo(h.loaded())
-	default:
-		if err := r.snapshot(h.loaded()); err != nil {
-			return w.blame("the snapshot", h.setUp[len(h.setUp)-1], err)
-		}
+	} else if err := r.snapshot(h.loaded()); err != nil {
+		return w.blame("the snapshot", h.setUp[len(h.setUp)-1], err)
 	}
 	for i, s := range steps {
 		if r.table == w.script.cascades && !w.script.version.AtLeast(stack.MySQL9) && i >= len(steps)-len(h.stream) {

@@ -15,10 +15,6 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// loadMode is the snapshot.mode of the connectors that start after the set-up. With "initial",
-// the set-up's rows must come as r events, and the cases marked "signalled" get their signal.
-const loadMode = "initial"
-
 // The database control is captured beside each case's. A row in mark shows how far a connector is.
 const (
 	controlSchema = `CREATE DATABASE control;
@@ -60,19 +56,15 @@ func watchersOf(s *script, db *stack.MySQL) (all []*watcher) {
 		all = append(all, &watcher{name, s, start, more != nil, config, id})
 	}
 	add("followed", beforeSetUp, "no_data", nil)
-	add("read", afterSetUp, loadMode, nil)
+	add("read", afterSetUp, "initial", nil)
 	if s.again != nil {
 		add("followed again", beforeSetUp, "no_data", s.again)
-		add("read again", afterSetUp, loadMode, s.again)
+		add("read again", afterSetUp, "initial", s.again)
 	}
-	if s.signalled && loadMode != "no_data" {
+	if s.signalled {
 		add("read on signal", onSignal, "no_data", stack.Config{"signal.data.collection": signalTable})
 	}
 	return all
-}
-
-func (w *watcher) snapshots() bool {
-	return w.start == onSignal || w.config["snapshot.mode"] != "no_data"
 }
 
 func (w *watcher) mustStop() bool { return w.script.stopWords != nil && !w.again }

@@ -1,6 +1,6 @@
 -- Only MySQL 9 logs what a foreign key does to a child table, so the status names such tables.
 -- cascades: eggs
--- status: eggs
+-- status: "cascading_keys":{"case_41.eggs"
 
 CREATE TABLE nests (id INT PRIMARY KEY);
 CREATE TABLE eggs (id INT PRIMARY KEY, nest_id INT,
