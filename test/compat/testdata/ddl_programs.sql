@@ -4,7 +4,8 @@ CREATE TABLE ddl_programs.parent (id INT PRIMARY KEY COMMENT 'first') COMMENT 'w
 -- stream
 USE ddl_programs;
 CREATE TABLE child (id INT PRIMARY KEY, parent INT COMMENT 'it''s above', FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);
-ALTER TABLE child COMMENT = 'below', DROP FOREIGN KEY child_ibfk_1;
+ALTER TABLE parent COMMENT = 'above';
+ALTER TABLE child DROP FOREIGN KEY child_ibfk_1;
 CREATE VIEW seen AS SELECT id FROM child;
 ALTER VIEW seen AS SELECT id FROM parent;
 DROP VIEW seen;
