@@ -5,6 +5,7 @@ package capture_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/binwire/binwire/offsets"
@@ -54,7 +55,7 @@ func TestHugeFile(t *testing.T) {
 			}
 
 			// All that follows the transaction in its file is the event that names the next.
-			end := stack.Must(os.Stat(c.db.DataDir() + "/" + file))(t).Size() - int64(19+8+len(file)+4)
+			end := stack.Must(os.Stat(filepath.Join(c.db.DataDir(), file)))(t).Size() - int64(19+8+len(file)+4)
 			c.setOffset(fmt.Sprintf(`{"file":%q,"pos":%d}`, file, end))
 			c.follows("INSERT INTO t (id) VALUES (0)", created(0))
 		})
