@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,9 +77,18 @@ func (r *Reader) lock(conn *mysql.Conn, tables []*table) error {
 			return err
 		}
 	}
-	err := execute(conn, "FLUSH TABLES "+strings.Join(names, ",")+" WITH READ LOCK")
+	err := flushAndLock(conn, names)
 	for _, t := range tables {
 		r.starved[t.Table.ID] = err == nil
 	}
 	return err
+}
+
+// flushAndLock lifts the session's READ ONLY for one statement, which MySQL 9 counts as a write.
+func flushAndLock(conn *mysql.Conn, names []string) error {
+	if err := execute(conn, "SET SESSION TRANSACTION READ WRITE"); err != nil {
+		return err
+	}
+	err := execute(conn, "FLUSH TABLES "+strings.Join(names, ",")+" WITH READ LOCK")
+	return cmp.Or(execute(conn, "SET SESSION TRANSACTION READ ONLY"), err)
 }
