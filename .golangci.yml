@@ -42,6 +42,7 @@ linters:
           deny: &upward
             - pkg: github.com/binwire/binwire/
               desc: imports run one way, see docs/architecture.md
+          allow: [github.com/binwire/binwire/internal/config/javaregex$]
         mysql:
           files: ["${base-path}/internal/mysql/*.go", "!$test"]
           list-mode: lax
@@ -113,11 +114,17 @@ linters:
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector,
             &kafkasink github.com/binwire/binwire/connector/kafkasink$]
+        signals:
+          files: ["${base-path}/internal/signals/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*config, *kafka, *connector]
         worker:
           files: ["${base-path}/internal/worker/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink,
+            github.com/binwire/binwire/internal/signals$,
             &filesink github.com/binwire/binwire/connector/filesink$]
         rest:
           files: ["${base-path}/internal/rest/*.go", "!$test"]

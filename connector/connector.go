@@ -62,6 +62,8 @@ type Status struct {
 	Snapshot *SnapshotReport
 	// BadSignal is why the last signal to be skipped was.
 	BadSignal error
+	// Channels says, by name, why a channel of signals cannot be read.
+	Channels map[string]error
 	// Unmatched describes the filters that match no table.
 	Unmatched []string
 	// Cascades names, by db.table, the foreign keys by which the server changes rows without row events.
@@ -151,7 +153,7 @@ func (c *Connector) rest(ctx context.Context) {
 	for !c.options.StopAtEnd {
 		select {
 		case signal := <-c.signals:
-			signal.answer <- errResting
+			signal.answer <- c.refuseSignal(signal.ID, errResting)
 		case <-ctx.Done():
 			return
 		}

@@ -7,27 +7,57 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 )
 
 // Signal is an order to a running connector, in Debezium's form.
 type Signal struct {
-	ID   string          `json:"id"`
-	Type string          `json:"type"`
-	Data json.RawMessage `json:"data"`
+	ID, Type string
+	// Data is a JSON object, or empty.
+	Data json.RawMessage
 }
+
+// MaxSignalBytes limits a signal's JSON.
+const MaxSignalBytes = 1 << 20
+
+const maxSignalID = 256
 
 var (
 	// ErrBadSignal is in the error for a signal that was refused, and would be again.
 	ErrBadSignal = errors.New("the signal is refused")
-	errResting   = fmt.Errorf("%w: the connector has read its tables, and its snapshot.mode does not stream", ErrBadSignal)
+	errResting   = errors.New("the connector has read its tables, and its snapshot.mode does not stream")
+	errHuge      = fmt.Errorf("it is over the limit of %d bytes for a signal; send several", MaxSignalBytes)
 )
+
+// ParseSignal reads {"id","type","data"}, whose data may also be a string that holds the object. Its error quotes nothing of the text.
+func ParseSignal(text []byte) (Signal, error) {
+	if len(text) > MaxSignalBytes {
+		return Signal{}, errHuge
+	}
+	var parts struct {
+		ID, Data json.RawMessage
+		Type     string
+	}
+	if json.Unmarshal(text, &parts) != nil || parts.Type == "" {
+		return Signal{}, errors.New(`it is not a JSON object with a type, such as {"id":"1","type":"execute-snapshot","data":{"data-collections":["db.table"]}}`)
+	}
+	return Signal{ID: unquoted(parts.ID), Type: parts.Type, Data: json.RawMessage(unquoted(parts.Data))}, nil
+}
+
+// unquoted gives the content of a JSON string, nothing for null, and any other value as it is.
+func unquoted(value json.RawMessage) (content string) {
+	if json.Unmarshal(value, &content) != nil {
+		return string(value)
+	}
+	return content
+}
+
+// Known reports whether the signal has one of Debezium's types.
+func (s Signal) Known() bool { return actionOf(s.Type) != nil }
 
 // pendingSignal is on its way to the sequencer.
 type pendingSignal struct {
@@ -37,6 +67,7 @@ type pendingSignal struct {
 }
 
 // Signal has the running connector act on a signal, and returns once its effect is stored. It may be called at any time.
+// After an error other than ErrBadSignal the signal may or may not have been obeyed, and can be sent again.
 func (c *Connector) Signal(ctx context.Context, signal Signal) error {
 	pending := pendingSignal{signal, ctx, make(chan error, 1)}
 	select {
@@ -50,6 +81,48 @@ func (c *Connector) Signal(ctx context.Context, signal Signal) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// ReportSignal logs why a signal, or a part of one, is skipped, and keeps the latest cause in the status. It may be called at any time.
+func (c *Connector) ReportSignal(cause error) {
+	c.options.Log.Warn("a signal is skipped", "cause", cause)
+	c.report(func(s *Status) { s.BadSignal = cause })
+}
+
+// ReportChannel logs a change in the health of a channel of signals, and keeps it in the status. It may be called at any time.
+func (c *Connector) ReportChannel(name string, cause error) {
+	if fmt.Sprint(cause) == fmt.Sprint(c.Status().Channels[name]) {
+		return
+	}
+	if cause != nil {
+		c.options.Log.Warn("a channel of signals is in trouble; streaming goes on", "channel", name, "cause", cause)
+	} else {
+		c.options.Log.Info("a channel of signals is well again", "channel", name)
+	}
+	c.report(func(s *Status) {
+		channels := map[string]error{}
+		maps.Copy(channels, s.Channels)
+		if channels[name], s.Channels = cause, channels; cause == nil {
+			delete(channels, name)
+		}
+	})
+}
+
+func (c *Connector) reportSignal(id string, cause error) {
+	c.ReportSignal(fmt.Errorf("signal %.100q: %w", id, cause))
+}
+
+func (c *Connector) refuseSignal(id string, cause error) error {
+	c.reportSignal(id, cause)
+	return fmt.Errorf("%w: %w", ErrBadSignal, cause)
+}
+
+// inbox is nil while a checkpoint would be put off, or would split a transaction.
+func (s *sequencer) inbox() <-chan pendingSignal {
+	if s.assembler.midTransaction() || s.pipe.delivery.Cadence().Replaying {
+		return nil
+	}
+	return s.connector.signals
 }
 
 // answer fails only for what ends the session.
@@ -71,16 +144,17 @@ func (n *snapshots) obey(signal Signal) (refusal, err error) {
 		return nil, err
 	}
 	if cause := n.act(signal); cause != nil {
-		n.seq.connector.reportSignal(signal.ID, cause)
-		return fmt.Errorf("%w: %w", ErrBadSignal, cause), nil
+		return n.seq.connector.refuseSignal(signal.ID, cause), nil
 	}
 	n.seq.hurry()
 	n.report()
-	return nil, nil
+	return nil, n.recount()
 }
 
 // signalData is what any type of signal may hold.
 type signalData struct {
+	// id is the signal's own.
+	id         string
 	Tables     []string `json:"data-collections"`
 	Type       string   `json:"type"`
 	Conditions []struct {
@@ -94,177 +168,100 @@ type signalData struct {
 }
 
 func (n *snapshots) act(signal Signal) error {
-	var data signalData
+	action, data := actionOf(signal.Type), signalData{id: signal.ID}
+	switch {
+	case action == nil:
+		return fmt.Errorf("its type %.100q is none of execute-snapshot, stop-snapshot, pause-snapshot, resume-snapshot and log", signal.Type)
+	case len(signal.ID) > maxSignalID:
+		return fmt.Errorf("its id has over %d bytes; choose a shorter one", maxSignalID)
+	case len(signal.Data) > MaxSignalBytes:
+		return errHuge
+	}
 	if text := bytes.TrimSpace(signal.Data); len(text) > 0 {
 		if err := json.Unmarshal(text, &data); err != nil {
-			return fmt.Errorf(`its data is not a JSON object such as {"data-collections":["db.table"]}: %w`, err)
+			return misshapen(err)
 		}
 	}
-	switch signal.Type {
+	return action(n, &data)
+}
+
+func misshapen(err error) error {
+	const example = `write it as {"data-collections":["db.table"],"additional-conditions":[{"data-collection":"db.table","filter":"id>5"}]}`
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("its %s cannot be a JSON %s; %s", cmp.Or(wrong.Field, "data"), wrong.Value, example)
+	}
+	return fmt.Errorf("its data is not JSON: %w; %s", err, example)
+}
+
+// actionOf is nil for a type that Debezium does not have. An action that fails has changed nothing.
+func actionOf(signalType string) func(*snapshots, *signalData) error {
+	switch strings.TrimSpace(signalType) {
 	case "execute-snapshot":
-		return n.execute(signal.ID, &data)
+		return (*snapshots).execute
 	case "stop-snapshot":
-		return n.stopTables(&data)
+		return (*snapshots).stopTables
 	case "pause-snapshot":
-		n.endPass()
-		n.agenda.Paused = !n.agenda.Empty()
+		return (*snapshots).pause
 	case "resume-snapshot":
-		n.agenda.Paused = false
+		return (*snapshots).resume
 	case "log":
-		n.seq.connector.options.Log.Info("a signal says", "id", signal.ID, "message", data.Message)
+		return (*snapshots).logMessage
 	case "snapshot-window-open", "snapshot-window-close": // Debezium's own watermarks
+		return func(*snapshots, *signalData) error { return nil }
 	case "set-binlog-position":
-		return errors.New("a signal cannot move the position; stop the connector and PATCH its offsets")
-	default:
-		return fmt.Errorf("its type %.100q is none of execute-snapshot, stop-snapshot, pause-snapshot, resume-snapshot and log", signal.Type)
+		return func(*snapshots, *signalData) error {
+			return errors.New("a signal cannot move the position; stop the connector and PATCH its offsets")
+		}
 	}
 	return nil
 }
 
-// isSelect tells the filter of a blocking snapshot, which Debezium takes for a whole query, from a condition.
-var isSelect = regexp.MustCompile(`(?i)^\s*\(?\s*(SELECT|WITH)\s`)
-
-func (n *snapshots) execute(id string, data *signalData) error {
-	kind := offsets.RequestKind(strings.ToUpper(cmp.Or(data.Type, string(offsets.Incremental))))
-	if kind != offsets.Incremental && kind != offsets.Blocking {
-		return fmt.Errorf("its data's type %.100q is neither incremental nor blocking", data.Type)
-	}
-	if len(data.Tables) == 0 {
-		return errors.New(`it names no table; list them in its data, as in {"data-collections":["db.table"]}`)
-	}
-	if n.agenda.Signalled(id) { // a channel may deliver a signal twice
-		return nil
-	}
-	captured := n.seq.assembler.capturedTables()
-	var jobs []offsets.Job
-	var unmatched []string
-	for _, expression := range data.Tables {
-		tables, err := named(captured, expression)
-		if err != nil {
-			return err
-		}
-		if len(tables) == 0 {
-			unmatched = append(unmatched, expression)
-		}
-		for _, table := range tables {
-			if !slices.ContainsFunc(jobs, func(job offsets.Job) bool { return job.Table == table }) {
-				job, err := n.jobFor(table, data)
-				if err != nil {
-					return err
-				}
-				jobs = append(jobs, job)
-			}
-		}
-	}
-	if unmatched != nil {
-		err := fmt.Errorf("no captured table matches %.200q; write db.table, and see that the filters let it pass", unmatched)
-		if len(jobs) == 0 {
-			return err
-		}
-		n.seq.connector.reportSignal(id, err)
-	}
-	n.agenda.Add(kind, id, jobs)
-	return nil
-}
-
-func (n *snapshots) jobFor(id schemas.TableID, data *signalData) (offsets.Job, error) {
-	job := offsets.Job{Table: id, Where: strings.TrimSpace(data.Condition)}
-	for _, condition := range slices.Backward(data.Conditions) {
-		tables, err := named([]schemas.TableID{id}, condition.Table)
-		if err != nil {
-			return job, err
-		}
-		if len(tables) > 0 {
-			job.Where = strings.TrimRight(condition.Filter, "; \t\r\n")
-		}
-	}
-	if name := strings.Trim(data.SurrogateKey, " `\""); name != "" {
-		columns := n.seq.assembler.history.catalog.Table(id).Columns
-		i := slices.IndexFunc(columns, func(c schemas.Column) bool { return strings.EqualFold(c.Name, name) })
-		if i < 0 {
-			return job, fmt.Errorf("%s has no column %.100q to be its surrogate-key", id, name)
-		}
-		job.Key = []string{columns[i].Name}
-	}
-	return job, nil
-}
-
-var unquoter = strings.NewReplacer(`"`, "", "`", "")
-
-// named returns the tables that a signal's expression matches, or that it spells out, perhaps in quotes.
-func named(tables []schemas.TableID, expression string) ([]schemas.TableID, error) {
-	expression = strings.TrimSpace(expression)
-	if i := slices.IndexFunc(tables, func(id schemas.TableID) bool { return id.String() == unquoter.Replace(expression) }); i >= 0 {
-		return tables[i : i+1], nil
-	}
-	names, err := config.NewNames("data-collections", expression)
-	var found []schemas.TableID
-	for i := 0; err == nil && i < len(tables); i++ {
-		var matched bool
-		if matched, err = names.Matches(tables[i].String()); matched {
-			found = append(found, tables[i])
-		}
-	}
-	return found, err
-}
-
-// stopTables ends what signals have asked for. A first snapshot, whose rows nothing else would publish, ends only if its table is named.
-func (n *snapshots) stopTables(data *signalData) error {
-	jobs := n.agenda.Jobs()
-	var pending, chosen []schemas.TableID
-	for _, job := range jobs {
-		pending = append(pending, job.Table)
-	}
-	for _, expression := range data.Tables {
-		tables, err := named(pending, expression)
-		if err != nil {
-			return err
-		}
-		chosen = append(chosen, tables...)
-	}
-	n.endPass()
-	for _, job := range jobs {
-		request, _ := n.agenda.Request(job)
-		if slices.Contains(chosen, job.Table) || len(data.Tables) == 0 && request.Kind != offsets.Initial {
-			n.stop(job)
-		}
-	}
+func (n *snapshots) logMessage(data *signalData) error {
+	n.seq.connector.options.Log.Info("a signal says", "id", data.id, "message", fmt.Sprintf("%.4096s", data.Message))
 	return nil
 }
 
 // signalRows acts on the rows that are inserted into the signal table, whose columns are id, type and data.
+// Their effect goes into the same checkpoint as their position, so a replay obeys each once.
 func (n *snapshots) signalRows(s *segment) error {
-	const columns = 3
+	c := n.seq.connector
+	if !c.settings.Signals.FromTable {
+		return nil
+	}
 	row, rest := make([]schemas.Value, len(s.table.Columns)), s.images
 	for i := range s.rows {
 		var scratch []byte
 		var err error
-		if rest, err = s.decoder.Decode(rest, row, &scratch); err != nil || len(row) < columns {
-			n.seq.connector.reportSignal("", fmt.Errorf("a row of %s is not the three texts id, type and data", s.table.ID))
-			return nil
+		rest, err = s.decoder.Decode(rest, row, &scratch)
+		texts := visibleTexts(s.table, row)
+		if err != nil || len(texts) < 3 {
+			c.ReportSignal(fmt.Errorf("a row of %s is no signal; give the table three columns, for id, type and data", s.table.ID))
+			return nil //nolint:nilerr // The workers stop at a row that cannot be decoded.
 		}
 		if i < s.skip {
 			continue
 		}
-		if _, err := n.obey(Signal{ID: textOf(row[0]), Type: textOf(row[1]), Data: json.RawMessage(textOf(row[2]))}); err != nil {
+		if _, err := n.obey(Signal{ID: texts[0], Type: texts[1], Data: json.RawMessage(texts[2])}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func textOf(v schemas.Value) string {
-	switch v.Kind {
-	case schemas.KindText, schemas.KindBytes:
-		return string(v.Bytes)
-	case schemas.KindInt, schemas.KindUint:
-		return fmt.Sprint(v.Bits)
-	}
-	return ""
-}
+// generatedKey is the primary key that MySQL may add, as the first column, to a table that has none.
+const generatedKey = "my_row_id"
 
-// reportSignal logs a bad signal, and keeps the latest in the status.
-func (c *Connector) reportSignal(id string, cause error) {
-	c.options.Log.Warn("a signal is skipped", "id", id, "cause", cause)
-	c.report(func(s *Status) { s.BadSignal = fmt.Errorf("signal %.100q: %w", id, cause) })
+func visibleTexts(table *schemas.Table, row []schemas.Value) (texts []string) {
+	for i, v := range row {
+		switch column := &table.Columns[i]; {
+		case column.Hidden || column.Name == generatedKey:
+		case slices.Contains([]schemas.Kind{schemas.KindInt, schemas.KindUint}, v.Kind):
+			texts = append(texts, fmt.Sprint(v.Bits))
+		case slices.Contains([]schemas.Kind{schemas.KindText, schemas.KindBytes}, v.Kind):
+			texts = append(texts, string(v.Bytes))
+		default:
+			texts = append(texts, "")
+		}
+	}
+	return texts
 }

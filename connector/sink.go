@@ -74,6 +74,8 @@ type Cadence struct {
 	// checkpoint then comes as soon as the stream is drained, and only a MySQL
 	// transaction that takes very long is split by one.
 	Atomic bool
+	// Replaying says that commits are put off, until the changes that the sink already holds have come again.
+	Replaying bool
 }
 
 type retryError struct{ error }

@@ -35,7 +35,8 @@ type segment struct {
 	tableMap *rowimage.TableMap
 	fates    []fate
 	// counts belongs to a transaction's END. It is not copied, so it may not be changed afterwards.
-	counts []envelope.TableCount
+	counts       []envelope.TableCount
+	notification *envelope.Notification
 }
 
 const (
@@ -43,6 +44,8 @@ const (
 	segmentSize = 256
 	// rowWeight and columnWeight are about what an event takes beside its values.
 	rowWeight, columnWeight = 256, 16
+	// notificationWeight allows for a long list of tables.
+	notificationWeight = 4 << 10
 )
 
 // unit is the work of one call to Prepare: segments of as many transactions as fit, which own their bytes.
@@ -69,6 +72,9 @@ func (u *unit) add(s *segment) {
 	}
 	u.raw += len(s.source.Transaction) + len(s.images)
 	u.weight += len(s.images)
+	if s.notification != nil {
+		u.weight += notificationWeight
+	}
 	if s.decoder == nil {
 		u.weight += rowWeight + len(s.source.Query)
 	} else {

@@ -16,6 +16,8 @@ const (
 	OpBegin     Op = 'B' // the start of Source's transaction, for the transaction topic
 	OpEnd       Op = 'E' // its end
 	OpHeartbeat Op = 'h' // a sign of life, whose Source may be empty
+	// OpNotification is a step of a snapshot, for the notification topic. Its Source is empty.
+	OpNotification Op = 'n'
 )
 
 // HasBefore reports whether a change of this kind has a row as it was.
@@ -24,9 +26,8 @@ func (op Op) HasBefore() bool { return op == OpUpdate || op == OpDelete }
 // HasAfter reports whether a change of this kind has a row as it is.
 func (op Op) HasAfter() bool { return op == OpCreate || op == OpUpdate || op == OpRead }
 
-// Change is one row, one DDL statement, a transaction's boundary or a heartbeat.
-// It and all that it points
-// to, except Table, are borrowed until the call that received it returns.
+// Change is one row, one DDL statement, a transaction's boundary, a heartbeat or a notification.
+// It and all that it points to, except Table, are borrowed until the call that received it returns.
 type Change struct {
 	Op    Op
 	Table *schemas.Table
@@ -45,6 +46,8 @@ type Change struct {
 	Preceding EventCount
 	// Counts is set for OpEnd: the tables that have had events, in the order of their first.
 	Counts []TableCount
+	// Notification is set for OpNotification.
+	Notification *Notification
 }
 
 // EventCount counts a transaction's events: all of them, and those of one table.
@@ -115,15 +118,16 @@ type Role string
 
 // The roles.
 const (
-	RoleRead       Role = "r"
-	RoleCreate     Role = "c"
-	RoleUpdate     Role = "u"
-	RoleDelete     Role = "d"
-	RoleTruncate   Role = "t"
-	RoleTombstone  Role = "tombstone"
-	RoleDDL        Role = "ddl"
-	RoleBegin      Role = "begin"
-	RoleEnd        Role = "end"
-	RoleDeadLetter Role = "dead"
-	RoleHeartbeat  Role = "heartbeat"
+	RoleRead         Role = "r"
+	RoleCreate       Role = "c"
+	RoleUpdate       Role = "u"
+	RoleDelete       Role = "d"
+	RoleTruncate     Role = "t"
+	RoleTombstone    Role = "tombstone"
+	RoleDDL          Role = "ddl"
+	RoleBegin        Role = "begin"
+	RoleEnd          Role = "end"
+	RoleDeadLetter   Role = "dead"
+	RoleHeartbeat    Role = "heartbeat"
+	RoleNotification Role = "notification"
 )

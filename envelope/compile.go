@@ -83,9 +83,9 @@ func (c *compiler) addStep(s *shape) {
 }
 
 func (c *compiler) addParts(s *shape) {
-	isStruct := s.schema.Type == schemas.ConnectStruct
+	named := s.schema.Type != schemas.ConnectArray
 	brackets := "[]"
-	if isStruct {
+	if named {
 		brackets = "{}"
 	}
 	c.pending = append(c.pending, brackets[0])
@@ -93,7 +93,7 @@ func (c *compiler) addParts(s *shape) {
 		if i > 0 {
 			c.pending = append(c.pending, ',')
 		}
-		if isStruct {
+		if named {
 			c.pending = append(c.appendName(c.pending, s.schema.Fields[i].Name), ':')
 		}
 		c.add(part)

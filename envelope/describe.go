@@ -16,6 +16,9 @@ func (f *Format) Describe(c *Change) string {
 	if c.Op == OpHeartbeat {
 		return "a heartbeat"
 	}
+	if c.Op == OpNotification {
+		return "a notification"
+	}
 	return f.describeSubject(c) + " at " + c.Source.Place()
 }
 

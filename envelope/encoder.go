@@ -88,6 +88,8 @@ func (e *Encoder) Records(c *Change) ([]Record, error) {
 		e.addBoundary()
 	case OpHeartbeat:
 		e.addHeartbeat()
+	case OpNotification:
+		e.addNotification()
 	default:
 		if err := e.turnTo(c.Table); err != nil {
 			return nil, err

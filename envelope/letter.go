@@ -41,7 +41,7 @@ type cell struct {
 	value  *schemas.Value
 }
 
-var letterOps = map[Op]Role{OpSchema: RoleDDL, OpBegin: RoleBegin, OpEnd: RoleEnd, OpHeartbeat: RoleHeartbeat}
+var letterOps = map[Op]Role{OpSchema: RoleDDL, OpBegin: RoleBegin, OpEnd: RoleEnd, OpHeartbeat: RoleHeartbeat, OpNotification: RoleNotification}
 
 // DeadLetter returns a JSON object that tells of a change, and of why it cannot be published. Each value
 // is there whole or not at all: the largest are left out, and named, where it would exceed maxBytes.

@@ -8,7 +8,8 @@ type shape struct {
 	schema *schemas.Schema
 
 	// composite is set for a struct or array that is not null.
-	// A struct has a part for each field of its schema. One with a bank is null when its slot is.
+	// A struct has a part for each field of its schema, and so has a map, whose keys are constant.
+	// One with a bank is null when its slot is.
 	composite bool
 	parts     []*shape
 

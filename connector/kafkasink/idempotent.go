@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync/atomic"
 	"time"
 
 	"github.com/binwire/binwire/connector"
@@ -20,6 +21,8 @@ const checkpointInterval = 100 * time.Millisecond
 type idempotent struct {
 	*session
 	ends *ends
+	// replaying says that tails are left.
+	replaying atomic.Bool
 
 	// The rest belongs to the goroutine that writes.
 	tails tails
@@ -41,6 +44,7 @@ func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ conne
 		if batches, err = d.tails.skip(batches, d.sink.settings.DeadLetters.Topic); err != nil {
 			return nil, d.distrust(err)
 		}
+		d.replaying.Store(len(d.tails) > 0)
 	}
 	if err := d.introduce(ctx, d.ends.unknown(batches)); err != nil {
 		return nil, d.recoverable(err)
@@ -120,5 +124,5 @@ func (d *idempotent) distrust(err error) error {
 }
 
 func (d *idempotent) Cadence() connector.Cadence {
-	return connector.Cadence{Interval: checkpointInterval}
+	return connector.Cadence{Interval: checkpointInterval, Replaying: d.replaying.Load()}
 }

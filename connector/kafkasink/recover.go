@@ -48,6 +48,7 @@ func (s *Sink) recoverIdempotent(ctx context.Context, log *stateLog) (_ *idempot
 	}
 	s.lessons = lessons{}
 	state.Published = d.tails.transactions()
+	d.replaying.Store(len(d.tails) > 0)
 	return d, state, nil
 }
 

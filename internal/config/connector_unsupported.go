@@ -10,9 +10,6 @@ var (
 var refusedConnectorRows = table[connectorDraft]{
 	refuseInConnector("transforms", "transforms", "predicates"),
 	headerConverterRow[connectorDraft](),
-	refuseInConnector("signals", "signal.enabled.channels").unless("source"),
-	refuseInConnector("signals", "signal.file", "signal.kafka.*", "signal.consumer.*"),
-	refuseInConnector("notifications", "notification.enabled.channels", "notification.sink.topic.name"),
 
 	refuseInConnector("topic creation rules", "topic.creation.*").
 		advise("remove the property, and create the topics beforehand or let the broker's defaults apply"),
@@ -31,12 +28,12 @@ var unusedConnectorRows = table[connectorDraft]{
 		"max.batch.size", "max.queue.size", "max.queue.size.in.bytes", "poll.interval.ms", "binlog.buffer.size", "query.fetch.size",
 		"min.row.count.to.stream.results", "topic.cache.size", "transaction.boundary.interval.ms"),
 	ignoreInConnector("they only tune a feature that is off, since turning it on is refused",
-		"transforms.*", "predicates.*", "signal.*", "notification.*", "config.action.reload"),
+		"transforms.*", "predicates.*", "notification.http.*", "config.action.reload"),
 	ignoreInConnector("JsonConverter has no other option that changes a record", "key.converter.*", "value.converter.*", "header.converter.*"),
 	ignoreInConnector("they concern the JVM, its plugins or other databases",
 		"queue.provider.type", "executor.shutdown.timeout.ms", "ddl.parser.type", "resolve.create.table.like.schema", "memory.management.*",
 		"custom.metric.tags", "statistics.metrics.enabled", "internal.advanced.metrics.enable", "openlineage.*", "custom.sanitize.pattern",
-		"use.nongraceful.disconnect", "internal.custom.retriable.exception", "unavailable.value.placeholder", "tasks.max.enforce", "database.server.id.offset", "*.plugin.version"),
+		"use.nongraceful.disconnect", "internal.custom.retriable.exception", "signal.emit.failure.*", "unavailable.value.placeholder", "tasks.max.enforce", "database.server.id.offset", "*.plugin.version"),
 	ignoreInConnector("Debezium dropped them", "snapshot.new.tables", "gtid.new.channel.position", "source.struct.version"),
 	ignoreInConnector("there is no JDBC driver", driverKeys("*")...),
 }

@@ -25,6 +25,8 @@ type Format struct {
 	// HeartbeatPrefix and HeartbeatName are topic.heartbeat.prefix and topic.heartbeat.name.
 	HeartbeatPrefix, HeartbeatName string
 	Naming                         Naming
+	// NotificationTopic is empty unless notification.enabled.channels lists sink.
+	NotificationTopic string
 	// reserved gives the use of each topic that is not a table's.
 	reserved map[string]string
 	Types    Types

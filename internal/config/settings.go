@@ -10,6 +10,9 @@ type Connector struct {
 	Format   Format
 	Snapshot Snapshot
 	Startup  Startup
+	Signals  Signals
+	// LogsNotifications says that notification.enabled.channels lists log.
+	LogsNotifications bool
 	// SchemaChanges is include.schema.changes.
 	SchemaChanges bool
 	Capture       Capture

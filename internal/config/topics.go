@@ -172,6 +172,9 @@ func reserveTopics(c *Connector, worker *Worker, found *findings) {
 		}
 		reserve(key, f.HeartbeatTopic(), "the heartbeat topic")
 	}
+	if f.NotificationTopic != "" {
+		reserve(notificationTopicKey, f.NotificationTopic, "the notification topic")
+	}
 	if c.DeadLetters.Topic != "" {
 		reserve(deadLetterKey, c.DeadLetters.Topic, "the dead-letter topic")
 	}

@@ -20,6 +20,8 @@ var spoken = map[protocol.ApiKey]versionRange{
 	protocol.Fetch:              {7, 11},
 	protocol.ListOffsets:        {2, 5},
 	protocol.Metadata:           {4, 8},
+	protocol.OffsetCommit:       {2, 7},
+	protocol.OffsetFetch:        {2, 5},
 	protocol.FindCoordinator:    {1, 2},
 	protocol.JoinGroup:          {5, 7},
 	protocol.Heartbeat:          {3, 3},

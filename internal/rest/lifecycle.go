@@ -1,6 +1,8 @@
 package rest
 
 import (
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,6 +41,9 @@ func statusOf(c worker.Connector) connectorStatus {
 			status.Warnings = append(status.Warnings, trouble.Error())
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Health.Channels)) {
+		status.Warnings = append(status.Warnings, fmt.Sprintf("the %s channel of signals: %v", name, c.Health.Channels[name]))
+	}
 	if c.Task != nil {
 		status.Tasks = append(status.Tasks, taskStatus{Instance: *c.Task})
 	}
@@ -59,6 +64,14 @@ func (a *api) stop(r *http.Request) (reply, error) {
 func (a *api) resume(r *http.Request) (reply, error) {
 	name := r.PathValue("name")
 	return reply{code: http.StatusAccepted}, missing(a.Worker.Resume(r.Context(), name), "Unknown connector %s", name)
+}
+
+func (a *api) signal(r *http.Request) (reply, error) {
+	signal, err := readBody(r, connector.ParseSignal)
+	if err == nil {
+		err = a.Worker.Signal(r.Context(), r.PathValue("name"), signal)
+	}
+	return reply{code: http.StatusAccepted}, err
 }
 
 // restart restarts the task whatever includeTasks says, since a connector is nothing but its task.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/worker"
 )
@@ -70,9 +71,9 @@ func explain(err error, name string) failure {
 	case errors.Is(err, worker.ErrNotStopped):
 		return fail(http.StatusBadRequest, "Connectors must be in the STOPPED state before their offsets can be modified; "+
 			"first PUT /connectors/%s/stop", name)
-	case errors.Is(err, worker.ErrBadOffset):
+	case errors.Is(err, worker.ErrBadOffset), errors.Is(err, connector.ErrBadSignal):
 		return failure{http.StatusBadRequest, err.Error()}
-	case errors.Is(err, worker.ErrStandby):
+	case errors.Is(err, worker.ErrStandby), errors.Is(err, worker.ErrNotRunning):
 		return failure{http.StatusConflict, err.Error()}
 	case errors.Is(err, worker.ErrStarting), errors.Is(err, worker.ErrStopping):
 		return failure{http.StatusServiceUnavailable, err.Error()}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/worker"
 )
@@ -38,6 +39,7 @@ type Worker interface {
 	Stop(ctx context.Context, name string) error
 	Resume(ctx context.Context, name string) error
 	Restart(name string) error
+	Signal(ctx context.Context, name string, signal connector.Signal) error
 	Offsets(ctx context.Context, name string) ([]worker.Offset, error)
 	AlterOffsets(ctx context.Context, name string, offsets []worker.Offset) error
 	ResetOffsets(ctx context.Context, name string) error
@@ -83,6 +85,8 @@ func (a *api) routes() http.Handler {
 		c + "/stop":                 {http.MethodPut: a.stop},
 		c + "/resume":               {http.MethodPut: a.resume},
 		c + "/restart":              {http.MethodPost: a.restart},
+		c + "/signals":              {http.MethodPost: a.signal},
+		c + "/signal":               {http.MethodPost: a.signal},
 		c + "/tasks":                {http.MethodGet: a.tasks},
 		c + "/tasks/{task}/status":  {http.MethodGet: a.taskStatus},
 		c + "/tasks/{task}/restart": {http.MethodPost: a.restartTask},

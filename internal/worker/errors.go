@@ -11,5 +11,7 @@ var (
 	ErrExists   = errors.New("the connector exists")
 	// ErrNotStopped refuses to move the offsets of a connector that is not stopped.
 	ErrNotStopped = errors.New("the connector is not stopped")
+	// ErrNotRunning refuses a signal that nothing would act on.
+	ErrNotRunning = errors.New("the connector is not running")
 	ErrBadOffset  = errors.New("invalid offset")
 )

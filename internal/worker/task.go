@@ -11,6 +11,7 @@ import (
 	"github.com/binwire/binwire/connector/kafkasink"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/kafka"
+	"github.com/binwire/binwire/internal/signals"
 )
 
 // task is one run of a connector. One that has failed is done but not cancelled, and stays so
@@ -89,6 +90,7 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 	sink := kafkasink.New(kafkasink.Options{Client: client, Connector: settings, Worker: w.settings, Confirm: w.confirm, Log: log})
 	running := connector.New(settings, sink, connector.Options{Log: log, OnStatus: t.setStatus})
 	t.update(func() { t.connector = running })
+	defer signals.Listen(ctx, running, settings, log)()
 	return running.Run(ctx)
 }
 
