@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/binwire/binwire/internal/config/javaregex"
 )
 
 // Capture holds what is made of the binlog's events, beside their format.
@@ -70,7 +72,7 @@ func statementPatterns(list string) ([]pattern, error) {
 	names, err := parseNames(ddlFilterKey, list)
 	patterns := names.patterns
 	for i := 0; err == nil && i < len(patterns); i++ {
-		patterns[i].matcher, err = compilePattern("(?s)" + patterns[i].text)
+		patterns[i].matcher, err = compilePattern(patterns[i].text, javaregex.CaseInsensitive|javaregex.DotAll)
 	}
 	return patterns, err
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+
+	"github.com/binwire/binwire/internal/config/javaregex"
 )
 
 // Names is a list of Java regular expressions, which match whole names in any case.
@@ -25,7 +27,7 @@ func parseNames(key, list string) (Names, error) {
 func NewNames(key string, expressions ...string) (Names, error) {
 	names := Names{key: key}
 	for _, text := range expressions {
-		matcher, err := compilePattern(text)
+		matcher, err := compilePattern(text, javaregex.CaseInsensitive)
 		if err != nil {
 			return Names{}, fmt.Errorf("%#q is not a usable regular expression: %w", text, err)
 		}

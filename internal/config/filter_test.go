@@ -42,7 +42,7 @@ func TestColumnFilter(t *testing.T) {
 }
 
 func TestOtherDialectsAreRefused(t *testing.T) {
-	for _, list := range []string{`t\d{1,2}`, `[a-z&&[^x]]`, `[[:alpha:]]`, `a\h`, `a)|(b`, `a\`, `*`} {
+	for _, list := range []string{`t\d{1,2}`, `(?P<n>a)`, `\p{InGreek}`, `a\y`, `a)|(b`, `a\`, `*`} {
 		_, err := ParseConnector(with(leastConnector, "table.include.list="+list), nil)
 		wantProblem(t, err, "table.include.list", "regular expression")
 	}

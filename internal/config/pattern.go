@@ -1,14 +1,14 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/binwire/binwire/internal/config/javaregex"
 )
 
 // matchTimeout is thousands of times what a sane expression needs, even on a starved machine.
@@ -55,48 +55,17 @@ func splitPatterns(list string) []string {
 	return texts
 }
 
-func compilePattern(text string) (*regexp2.Regexp, error) {
-	if err := checkDialect(text); err != nil {
-		return nil, err
-	}
-	// RE2 mode gives \w, \d and \s their ASCII meaning, which is Java's.
-	const options = regexp2.IgnoreCase | regexp2.RE2
-	// Compiled alone first, because the anchors' group would balance a stray ")(".
-	if _, err := regexp2.Compile(text, options); err != nil {
-		return nil, err
-	}
-	matcher, err := regexp2.Compile(`\A(?:`+text+`)\z`, options)
+func compilePattern(text string, flags javaregex.Flags) (*regexp2.Regexp, error) {
+	expression, err := javaregex.Parse(text, flags)
 	if err != nil {
 		return nil, err
 	}
-	matcher.MatchTimeout = matchTimeout
-	return matcher, nil
+	return timed(expression.Whole())
 }
 
-var (
-	// javaEscape is an escape sequence that Java and regexp2 read alike.
-	javaEscape = regexp.MustCompile(`(?s)^\\(Q.*?\\E|[xp]\{\w+\}|P\{\w+\}|[^A-Za-z]|[AbBdDkpPsSwWzZaefnrtux])`)
-	repetition = regexp.MustCompile(`^\{\d+(,\d*)?\}`)
-)
-
-// checkDialect refuses what regexp2 would accept with another meaning than Java's.
-func checkDialect(text string) error {
-	inClass := false
-	for rest := text; rest != ""; {
-		length := 1
-		switch {
-		case rest[0] == '\\':
-			if length = len(javaEscape.FindString(rest)); length == 0 {
-				return fmt.Errorf("the escape %.2s is unfinished or not supported; spell out what it stands for", rest)
-			}
-		case inClass && (rest[0] == '[' || strings.HasPrefix(rest, "&&")):
-			return errors.New("nested and intersected character classes are not supported; list the characters")
-		case rest[0] == '[' || rest[0] == ']':
-			inClass = rest[0] == '['
-		case rest[0] == '{' && !inClass && !repetition.MatchString(rest):
-			return errors.New(`a { starts no count; a comma ends an expression, so write {1\,3} for {1,3}`)
-		}
-		rest = rest[length:]
+func timed(matcher *regexp2.Regexp, err error) (*regexp2.Regexp, error) {
+	if err == nil {
+		matcher.MatchTimeout = matchTimeout
 	}
-	return nil
+	return matcher, err
 }

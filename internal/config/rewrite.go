@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/binwire/binwire/internal/config/javaregex"
 )
 
 // rewrite changes the names that a Java regular expression matches whole, as Matcher.replaceFirst does.
 // The zero rewrite changes none.
 type rewrite struct {
+	text         string
+	groups       []string
 	whole, first *regexp2.Regexp
 	replacement  string
 	pieces       []piece
@@ -25,24 +30,18 @@ type piece struct {
 	group int
 }
 
-func (r *rewrite) compile(text string, filter *Filter) (err error) {
-	compile := func(text string) (*regexp2.Regexp, error) {
-		compiled, err := regexp2.Compile(text, regexp2.RE2, regexp2.OptionMaintainCaptureOrder())
-		if err == nil {
-			compiled.MatchTimeout = matchTimeout
-		}
-		return compiled, err
-	}
-	if err = checkDialect(text); err == nil {
-		r.first, err = compile(text)
+func (r *rewrite) compile(text string, filter *Filter) error {
+	expression, err := javaregex.Parse(text, 0)
+	if err == nil {
+		r.first, err = timed(expression.Anywhere())
 	}
 	if err == nil {
-		r.whole, err = compile(`\A(?:` + text + `)\z`)
+		r.whole, err = timed(expression.Whole())
 	}
 	if err != nil {
 		return fmt.Errorf("it is not a usable regular expression: %w", err)
 	}
-	r.filter = filter
+	r.text, r.groups, r.filter = text, expression.Groups, filter
 	return nil
 }
 
@@ -72,10 +71,10 @@ func (r *rewrite) parseReplacement() error {
 
 // reference reads the ${name} or $number that text starts with. A number takes as many digits as still name a group.
 func (r *rewrite) reference(text string) (_ piece, length int) {
-	if end := strings.IndexByte(text, '}'); strings.HasPrefix(text, "${") && end > 0 {
-		return piece{group: r.first.GroupNumberFromName(text[2:end])}, end + 1
+	if end := strings.IndexByte(text, '}'); strings.HasPrefix(text, "${") && end > len("${") {
+		return piece{group: slices.Index(r.groups, text[2:end])}, end + 1
 	}
-	group, groups := -1, len(r.first.GetGroupNumbers())
+	group, groups := -1, len(r.groups)
 	for length = 1; length < len(text) && '0' <= text[length] && text[length] <= '9'; length++ {
 		longer := 10*max(group, 0) + int(text[length]-'0')
 		if longer >= groups {
@@ -107,7 +106,7 @@ func (r *rewrite) apply(name string) (_ string, matched bool) {
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
-			"rewrite it without nested repetition such as (a+)+", strategyKey, r.first, name)
+			"rewrite it without nested repetition such as (a+)+", strategyKey, r.text, name)
 		r.filter.failure.CompareAndSwap(nil, &err)
 	}
 	if match == nil {
