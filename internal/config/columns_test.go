@@ -74,3 +74,16 @@ func TestOnlyAListedConvertersOptionsAreUsed(t *testing.T) {
 		t.Errorf("unused: %v, want %v", c.Unused, want)
 	}
 }
+
+func TestAMisspeltMaskIsRefusedWithoutItsSalt(t *testing.T) {
+	for key := range strings.FieldsSeq(`columns.mask.with.3.chars colum.mask.with.3.chars Column.Mask.With.3.Chars column_mask_with_3_chars
+		mask.with.3.chars column.maks.with.3.chars column.trunc.to.3.chars column.turncate.to.3.chars truncate.to.3.chars mask.columns
+		database.column.mask.with.3.chars debezium.source.column.truncate.to.3.chars debezium.column.exclude.list
+		column.hash.SHA-256.with.salt.pepper COLUMN_MASK_HASH_V2_MD5_WITH_SALT_pepper column.mask.hash.MD5.with.slat.pepper`) {
+		_, err := ParseConnector(with(leastConnector, key+"=a.b.c"), nil)
+		if err == nil || !strings.Contains(err.Error(), "would be published") || strings.Contains(err.Error(), "pepper") {
+			t.Errorf("%s: %v", key, err)
+		}
+	}
+	mustParse(t, nil, "#column.mask.with.3.chars=a.b.c", "transforms.mask.fields=c", "task.class=c", "database.maxRows=1", "truncate.handling.mode=skip")
+}

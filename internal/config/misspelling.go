@@ -7,29 +7,48 @@ import (
 
 var filterKinds = []string{"database", "table", "column"}
 
-// maxTypos is how many letters a key may be away from a filter's and still be taken for it.
+// maxTypos is how many letters a key may be away from a filter's or mask's and still be taken for it.
 const maxTypos = 2
 
-// refuseMisspeltFilters refuses unknown keys that were meant as a filter. Left unused, such a key
-// would publish the very data that it was to keep back.
+// refuseMisspeltFilters refuses unknown keys that were meant as a filter, mask or truncation. Left unused,
+// such a key would publish the very data that it was to keep back.
 func refuseMisspeltFilters(found *findings) {
 	for _, key := range found.unused {
-		if _, known := connectorTable.named(key); known {
+		// JSON has no comments, so people disable a key with a mark such as # or _ before it.
+		if _, known := connectorTable.named(key); known || strings.IndexAny(strings.TrimSpace(key), "#_/!-") == 0 {
 			continue
 		}
-		if meant := nearestFilter(key); meant != "" {
+		written := letters(key)
+		for _, prefix := range []string{"debezium", "source"} { // as Debezium Server and Flink CDC write keys
+			written = strings.TrimPrefix(written, prefix)
+		}
+		if meant := nearestFilter(written); meant != "" {
 			found.refuse(key, "there is no such property, and without its filter everything would be published; did you mean "+meant+"?")
+		} else if resemblesMask(strings.TrimPrefix(written, "database")) {
+			found.refuse(key, errMisspeltMask.Error())
 		}
 	}
 }
 
-// nearestFilter returns the filter key that key is a near miss of, if any.
-func nearestFilter(key string) string {
-	// JSON has no comments, so people disable a key with a mark such as # or _ before it.
-	if strings.IndexAny(strings.TrimSpace(key), "#_/!-") == 0 {
-		return ""
+var maskStarts = []string{
+	"columnmask", "columntrunc", "columnhash", "maskcolumn", "truncatecolumn", "hashcolumn",
+	"maskwithchars", "maskhash", "truncatetochars",
+}
+
+// resemblesMask reports whether a key's letters start much as those of a mask or a truncation.
+func resemblesMask(written string) bool {
+	for _, start := range maskStarts {
+		for length := len(start) - maxTypos; length <= min(len(start)+maxTypos, len(written)); length++ {
+			if editDistance(written[:length], start) <= maxTypos {
+				return true
+			}
+		}
 	}
-	written := letters(key)
+	return strings.Contains(written, "withsalt")
+}
+
+// nearestFilter returns the filter key that a key's letters are a near miss of, if any.
+func nearestFilter(written string) string {
 	nearest, least := "", maxTypos+1
 	for _, kind := range filterKinds {
 		for _, list := range [][2]string{{"include", "whitelist"}, {"exclude", "blacklist"}} {

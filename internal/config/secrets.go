@@ -23,21 +23,36 @@ func isSecret(key, value string) bool {
 	return value != "" && (secretKey.MatchString(key) || secretValue.MatchString(value))
 }
 
-// shownKey hides the salt of a hashing mask, which stands in the property's name.
+// saltedKey finds what precedes the salt of a hashing mask, which stands in the property's name, even a misspelt one.
+var saltedKey = regexp.MustCompile(`(?i)^.*?[._]salt[._]|^column\.mask\.hash\..*\.`)
+
+// shownKey hides a salt.
 func shownKey(key string) string {
-	const salt = ".salt."
-	if name, _, salted := strings.Cut(key, salt); salted {
-		return name + salt + Mask
+	if name := saltedKey.FindString(key); name != "" {
+		return name + Mask
 	}
 	return key
 }
 
+// shownKeys maps the name under which each property is shown to its own. Names that differ only in their salts get masks of different lengths.
+func shownKeys(properties map[string]string) map[string]string {
+	keys := make(map[string]string, len(properties))
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		shown := shownKey(key)
+		for keys[shown] != "" {
+			shown += "*"
+		}
+		keys[shown] = key
+	}
+	return keys
+}
+
 // Masked returns a copy of properties that is safe to show.
 func Masked(properties map[string]string) map[string]string {
-	masked := maps.Clone(properties)
-	for key, value := range masked {
-		if isSecret(key, value) {
-			masked[key] = Mask
+	masked := make(map[string]string, len(properties))
+	for shown, key := range shownKeys(properties) {
+		if masked[shown] = properties[key]; isSecret(shown, properties[key]) {
+			masked[shown] = Mask
 		}
 	}
 	return masked
@@ -49,9 +64,14 @@ func Masked(properties map[string]string) map[string]string {
 func Unmasked(given, stored map[string]string) (map[string]string, error) {
 	found := &findings{given: given}
 	unmasked := maps.Clone(given)
-	moved := changedDestinations(given, stored)
+	moved, storedKeys := changedDestinations(given, stored), shownKeys(stored)
 	for key, value := range given {
 		switch {
+		case strings.HasPrefix(key, saltedKey.FindString(key)+Mask):
+			if delete(unmasked, key); storedKeys[key] == "" {
+				found.refuse(key, "its name ends in the mask, and no salt is stored behind it; send the salt itself")
+			}
+			unmasked[storedKeys[key]] = value
 		case value != Mask:
 		case !isSecret(key, stored[key]):
 			if isSecret(key, value) {
