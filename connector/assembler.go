@@ -65,8 +65,6 @@ type assembler struct {
 	partial *offsets.Partial
 	// diverged is replaced, never changed, since checkpoints and statuses share it.
 	diverged map[string]string
-	// lastRow is the index of the file's last published row, which Debezium leaves in later statements' source.
-	lastRow int
 }
 
 func newAssembler(around surroundings, start *start) (*assembler, error) {
@@ -141,7 +139,6 @@ func (a *assembler) rotate(e *binlog.Event) error {
 		return err
 	}
 	a.cursor.rotate(e)
-	a.lastRow = 0
 	return nil
 }
 

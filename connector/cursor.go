@@ -14,6 +14,7 @@ type cursor struct {
 	fileCreated uint32
 	serverID    uint32
 	seconds     int64
+	lastRow     int
 	// moved is set by every move, for the owner to clear.
 	moved bool
 }
@@ -22,7 +23,7 @@ func newCursor(checkpoint offsets.Checkpoint, server string) (*cursor, error) {
 	gtids, err := offsets.ParseGTIDSet(checkpoint.Position.GTIDs)
 	return &cursor{
 		server: server, at: checkpoint.Position, gtids: gtids,
-		fileCreated: checkpoint.FileCreated, serverID: checkpoint.ServerID, seconds: checkpoint.Seconds,
+		fileCreated: checkpoint.FileCreated, serverID: checkpoint.ServerID, seconds: checkpoint.Seconds, lastRow: checkpoint.LastRow,
 	}, err
 }
 
@@ -39,7 +40,7 @@ func (c *cursor) pass(last *binlog.Event, gtid offsets.GTID) {
 
 func (c *cursor) moveTo(file string, pos uint64) {
 	if file != c.at.File || c.server != c.at.Server {
-		c.fileCreated = 0
+		c.fileCreated, c.lastRow = 0, 0
 	}
 	c.at.Server, c.at.File, c.at.Pos, c.moved = c.server, file, pos, true
 }
@@ -84,5 +85,5 @@ func (c *cursor) after(file string, end uint64, gtid offsets.GTID) offsets.Posit
 }
 
 func (c *cursor) checkpoint() offsets.Checkpoint {
-	return offsets.Checkpoint{Position: c.position(), FileCreated: c.fileCreated, ServerID: c.serverID, Seconds: c.seconds}
+	return offsets.Checkpoint{Position: c.position(), FileCreated: c.fileCreated, ServerID: c.serverID, Seconds: c.seconds, LastRow: c.lastRow}
 }

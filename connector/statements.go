@@ -151,7 +151,7 @@ func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelop
 			return err
 		}
 	}
-	return a.out.add(&segment{op: envelope.OpTruncate, table: table, source: source, row: a.lastRow})
+	return a.out.add(&segment{op: envelope.OpTruncate, table: table, source: source, row: a.cursor.lastRow})
 }
 
 // announce publishes the records by which a first start describes the server's tables.
@@ -175,7 +175,7 @@ func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i 
 		if !concerned || !a.announces(&changes[i]) && !a.isDetour(&changes[i]) {
 			continue
 		}
-		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.lastRow}); err != nil {
+		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.cursor.lastRow}); err != nil {
 			return err
 		}
 	}

@@ -189,7 +189,7 @@ func (a *assembler) release(s *heldSegment) error {
 		if err := a.startDelivering(); err != nil {
 			return err
 		}
-		a.lastRow = s.rows - 1
+		a.cursor.lastRow = s.rows - 1
 		if err := a.addRows(&s.segment); err != nil {
 			return err
 		}

@@ -11,6 +11,8 @@ type Checkpoint struct {
 	// ServerID and Seconds are the origin and time of the last transaction.
 	ServerID uint32 `json:"server_id,omitempty"`
 	Seconds  int64  `json:"seconds,omitempty"`
+	// LastRow is the index of the file's last published row, which Debezium leaves in later statements' source.
+	LastRow int `json:"last_row,omitempty"`
 	// Partial is a transaction after Position that has been delivered in part.
 	Partial *Partial `json:"partial,omitempty"`
 	// Prepared maps the id of each unresolved XA transaction to the start of its prepare.
