@@ -161,6 +161,7 @@ func TestARangeCostsOnlyItsOwnRows(t *testing.T) {
 	} {
 		l.exec("DROP TABLE IF EXISTS t; CREATE TABLE t (n INT, k %s NOT NULL, filler INT, PRIMARY KEY (k,n), KEY (filler))", key[0])
 		l.fill("t", rows, "i,"+key[1]+",0")
+		l.exec("ANALYZE TABLE t") // Until its statistics catch up, the server takes the table for empty, and may scan it.
 		target := l.target("t")
 		for scans, r := range []*snapshot.Reader{single, parallel} {
 			pass := l.open(r, target)
