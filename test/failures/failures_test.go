@@ -23,6 +23,7 @@ func TestARowThatCannotBePublishedStopsUntilThereAreDeadLetters(t *testing.T) {
 	for name, c := range map[string]struct {
 		topic  map[string]*string
 		config stack.Config
+		worker []string
 		row    string
 		wayOn  string
 	}{
@@ -31,9 +32,10 @@ func TestARowThatCannotBePublishedStopsUntilThereAreDeadLetters(t *testing.T) {
 		"request":       {config: stack.Config{"event.processing.failure.handling.mode": "warn"}, row: noisy(2, 900), wayOn: "max.request.size"},
 		"topic":         {topic: map[string]*string{"max.message.bytes": new("20000")}, row: noisy(2, 30), wayOn: "allows 20000"},
 		"broker":        {topic: smallSegments, config: largeRequests, row: noisy(2, 900), wayOn: "the broker has refused"},
+		"transactional": {worker: []string{exactlyOnce}, topic: smallSegments, config: largeRequests, row: noisy(2, 900), wayOn: "the broker has refused"},
 	} {
 		t.Run(name, func(parent *testing.T) {
-			t := newTrial(parent, "stop_"+name)
+			t := newTrial(parent, "stop_"+name, c.worker...)
 			t.createTopic(c.topic)
 			t.register(c.config)
 			t.exec(good(1), c.row, good(3))
