@@ -28,7 +28,7 @@ const (
 // frontier, but not what is deleted there. That is published as a read and then a delete, so that a row which
 // lives only for a moment, as in an outbox, is not lost, and whatever an interrupted pass exposed is cleared.
 func (f fate) publish(c *envelope.Change, yield func() bool) bool {
-	before, after, source := c.Before, c.After, c.Source
+	op, before, after, source := c.Op, c.Before, c.After, c.Source
 	as := func(op envelope.Op, before, after []schemas.Value) bool {
 		c.Op, c.Before, c.After = op, before, after
 		return yield()
@@ -36,20 +36,21 @@ func (f fate) publish(c *envelope.Change, yield func() bool) bool {
 	if f == asRead {
 		return as(envelope.OpRead, nil, after)
 	}
-	if before != nil && (after == nil || f&rekeyed != 0) {
-		if f&beforeAbove != 0 {
-			read := *source
-			read.Snapshot, c.Source = envelope.SnapshotTrue, &read
-			if !as(envelope.OpRead, nil, before) {
-				return false
-			}
-			c.Source = source
-		}
-		if !as(envelope.OpDelete, before, nil) {
+	if f&afterAbove != 0 && f&rekeyed == 0 {
+		return true
+	}
+	if f&beforeAbove != 0 {
+		read := *source
+		read.Snapshot, c.Source = envelope.SnapshotTrue, &read
+		if !as(envelope.OpRead, nil, before) {
 			return false
 		}
+		c.Source = source
 	}
-	return after == nil || f&afterAbove != 0 || as(envelope.OpCreate, nil, after)
+	if f&afterAbove != 0 {
+		return as(envelope.OpDelete, before, nil)
+	}
+	return as(op, before, after)
 }
 
 // gate judges the stream's rows against the frontiers, and shows them to the open pass.

@@ -1,13 +1,16 @@
 package connector
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/internal/snapshot"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
@@ -15,8 +18,12 @@ import (
 	"github.com/binwire/binwire/schemas/ddl"
 )
 
-// unlockedTries is how often a table that has to be read whole is tried without a lock, in the hope that nobody writes it just then.
-const unlockedTries = 2
+const (
+	// unlockedTries is how often a table that has to be read whole is tried without a lock, in the hope that nobody writes it just then.
+	unlockedTries = 2
+	// nearRows is the most rows that are read ahead of a table while it is locked, or watched in earnest.
+	nearRows = 10_000
+)
 
 // pass is a set of open views, and what the stream has shown of their tables since just before they opened.
 type pass struct {
@@ -38,16 +45,24 @@ type target struct {
 	table   *schemas.Table
 	overlay *overlay
 	whole   bool
-	// watched says that the table, if it is read whole, had no lock. A change then spoils the pass.
-	watched bool
+	// distant says that the pass is not expected to come to the table soon.
+	distant bool
 	// through is the key up to which the views' rows have been published. It becomes the frontier once the overlay's have too.
 	through snapshot.Key
 }
 
-func (t *target) disturbed() bool { return t.whole && t.watched && len(t.overlay.changed) > 0 }
+func (p *pass) sound() bool { return p.overlaySize <= overlayBudget }
 
-func (p *pass) sound() bool {
-	return p.overlaySize <= overlayBudget && !slices.ContainsFunc(p.targets, (*target).disturbed)
+// postponeDisturbed leaves out the tables that have to be read whole, and whose views may differ from the stream's
+// place. A lock rules that out, unless the stream had to overshoot High, which can follow an event that it never sees.
+func (p *pass) postponeDisturbed(overshot bool) {
+	for i, t := range p.targets {
+		if t.whole && len(t.overlay.changed) > 0 && (overshot || !p.Locked(i)) {
+			if p.Postpone(i); !t.distant {
+				t.Disturbed++
+			}
+		}
+	}
 }
 
 func (p *pass) concerns(effect *ddl.Effect) bool {
@@ -71,7 +86,8 @@ func (n *snapshots) beginPass() error {
 	}
 	p := &pass{}
 	var wanted []snapshot.Target
-	for _, job := range n.agenda.Next(time.Now()) {
+	jobs, near := n.agenda.Next(time.Now(), min(nearRows, int64(cmp.Or(n.seq.connector.settings.Snapshot.RowsPerSecond, math.MaxInt32)/4+1)))
+	for i, job := range jobs {
 		want, err := n.targetOf(job)
 		if err != nil {
 			if err := n.setBack(job, err); err != nil {
@@ -79,8 +95,9 @@ func (n *snapshots) beginPass() error {
 			}
 			continue
 		}
+		want.Distant = i >= near
 		wanted = append(wanted, want)
-		p.targets = append(p.targets, &target{Job: job, table: want.Table, watched: want.Watched, through: want.After, overlay: newOverlay(job.Gated, &p.overlaySize)})
+		p.targets = append(p.targets, &target{Job: job, table: want.Table, distant: want.Distant, through: want.After})
 	}
 	if len(wanted) == 0 {
 		n.idleUntil = time.Now().Add(busyPause)
@@ -94,20 +111,25 @@ func (n *snapshots) beginPass() error {
 	n.pass, n.gate.overlays = p, map[*agenda.Job]*overlay{}
 	usable := true
 	for i, t := range p.targets {
-		n.gate.overlays[t.Job], t.whole = t.overlay, p.Problem(i) == nil && p.Whole(i)
-		if p.Problem(i) == nil && !n.adoptOrder(t, p.Order(i)) {
-			usable = false
+		if p.Problem(i) != nil {
+			continue
 		}
+		t.whole = p.Whole(i)
+		t.overlay = newOverlay(t.Gated && !t.whole, &p.overlaySize)
+		n.gate.overlays[t.Job] = t.overlay
+		usable = n.adoptOrder(t, p.Order(i)) && usable
 	}
-	if !usable {
-		n.endPass()
+	if usable {
+		return nil
 	}
-	return nil
+	// A gate has gone, and a replay of the stream has to find it gone.
+	n.endPass()
+	return cmp.Or(n.seq.checkpoint(), n.seq.pipe.wait())
 }
 
 func (n *snapshots) startClock(p *pass) {
 	length := passTime
-	if server := &n.seq.source.server; !server.GTIDs && !server.MariaDB {
+	if p.LockedAll {
 		length = lockingPassTime
 	}
 	length = min(length<<min(n.stretch, 16), longestPassTime)
@@ -136,17 +158,12 @@ func (n *snapshots) endPass() {
 	if p == nil {
 		return
 	}
-	if ranOut := !p.closer.Stop(); p.progressed {
+	if p.closer.Stop(); p.progressed {
 		n.stretch = max(n.stretch-1, 0)
-	} else if ranOut {
+	} else if p.closed.Load() {
 		n.stretch++
 	}
 	p.Close()
-	for _, t := range p.targets {
-		if t.disturbed() {
-			t.Disturbed++
-		}
-	}
 	n.pass, n.gate.overlays = nil, nil
 	clear(n.gate.readers)
 }
@@ -162,7 +179,7 @@ func (n *snapshots) targetOf(job *agenda.Job) (snapshot.Target, error) {
 	}
 	want := snapshot.Target{Table: table, After: snapshot.Key(job.Frontier), Where: job.Where, Key: job.Key, Watched: job.Disturbed < unlockedTries}
 	if request, _ := n.agenda.Request(job); request.Kind != offsets.Incremental && job.Where == "" {
-		want.Select = a.settings.Snapshot.Selects[job.Table.String()]
+		want.Select = a.overrideOf(job.Table)
 	}
 	if request, _ := n.agenda.Request(job); request.Kind == offsets.Blocking && isSelect.MatchString(job.Where) {
 		want.Where, want.Select = "", job.Where
@@ -191,20 +208,26 @@ func (n *snapshots) definition(id schemas.TableID) (*schemas.Table, error) {
 
 // setBack deals with a table that could not be read. What a signal asked for is reported and passed over; any other is a stop.
 func (n *snapshots) setBack(job *agenda.Job, cause error) error {
-	if IsRetry(cause) || n.seq.ctx.Err() != nil {
-		return cause
-	}
-	if errors.Is(cause, snapshot.ErrBusy) {
+	// A table that could not be locked may yet be found without writers.
+	unlockable := errors.Is(cause, snapshot.ErrNeedsLock) && job.Disturbed > 0
+	switch {
+	case errors.Is(cause, snapshot.ErrLater):
+		return nil
+	case errors.Is(cause, snapshot.ErrGone) && mysql.IsLost(cause): // another session has locked it
 		job.Rest(cause, time.Now())
 		return nil
+	case IsRetry(cause) || n.seq.ctx.Err() != nil:
+		return cause
+	case unlockable:
+		job.Disturbed = 0
 	}
-	if (errors.Is(cause, snapshot.ErrGone) || isUndefined(cause)) && job.Fail(cause, time.Now()) {
+	if (unlockable || errors.Is(cause, snapshot.ErrGone) || isUndefined(cause)) && job.Fail(cause, time.Now()) {
 		return nil
 	}
 	job.Trouble = cause
 	switch request, _ := n.agenda.Request(job); {
-	case errors.Is(cause, errVanished):
-		n.end(job, agenda.Dropped)
+	case errors.Is(cause, errVanished): // a swap was left half done, and may still bring the rows back
+		n.stop(job)
 	case request.Kind != offsets.Initial:
 		n.seq.connector.reportSignal(request.Signal, fmt.Errorf("%s is passed over: %w", job.Table, cause))
 		n.end(job, agenda.Skipped)

@@ -37,6 +37,7 @@ type item struct {
 	batch    Batch
 	err      error
 	pending  Pending
+	stored   chan struct{} // closed once a checkpoint is acknowledged
 }
 
 // pipeline prepares units in parallel, and writes them and the checkpoints between them in order.
@@ -57,6 +58,8 @@ type pipeline struct {
 	growth atomic.Int64
 	// cutAt is the size at which a unit is cut now.
 	cutAt atomic.Int64
+	// latest and earlier are the stored channels of the last two checkpoints.
+	latest, earlier chan struct{}
 }
 
 // refusal is a change that can be neither delivered nor passed over.
@@ -111,7 +114,18 @@ func (p *pipeline) send(u *unit) error {
 
 func (p *pipeline) commit(update offsets.Update) error {
 	p.unsettled.Add(1)
-	return p.put(p.toWrite, &item{update: &update})
+	p.earlier, p.latest = p.latest, make(chan struct{})
+	return p.put(p.toWrite, &item{update: &update, stored: p.latest})
+}
+
+// waitForEarlier returns once the sink has acknowledged the last checkpoint but one. There has to be one.
+func (p *pipeline) waitForEarlier() error {
+	select {
+	case <-p.earlier:
+		return nil
+	case <-p.ctx.Done():
+		return context.Cause(p.ctx)
+	}
 }
 
 // wait returns once the sink has acknowledged everything.
@@ -215,7 +229,9 @@ func (p *pipeline) settle() error {
 		if next.err != nil {
 			return cmp.Or(context.Cause(p.ctx), next.err)
 		}
-		p.budget.Release(next.reserved)
+		if p.budget.Release(next.reserved); next.stored != nil {
+			close(next.stored)
+		}
 		if p.unsettled.Add(-1) == 0 {
 			select {
 			case p.idle <- struct{}{}:

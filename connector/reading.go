@@ -3,7 +3,7 @@ package connector
 import (
 	"cmp"
 	"errors"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/binwire/binwire/envelope"
@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	// checkpointRows bounds the rows between two checkpoints, and so those that a crash repeats without transactions.
+	// checkpointRows bounds the rows between two checkpoints. Without transactions, a crash repeats at most twice as many.
 	checkpointRows = 10_000
 	// stallLimit closes the views of a table that is read whole, which have no deadline, if no row leaves for so long.
 	stallLimit = time.Minute
+	// overtime is what a pass has left after a table that outlasted it, to find whether any row follows.
+	overtime = time.Second
 )
 
 // reading publishes the rows of one pass, while the stream waits at its end.
@@ -28,6 +30,8 @@ type reading struct {
 	current *target
 	// unsaved counts the rows since the last checkpoint.
 	unsaved int
+	// exposed is when the rows of an unfinished table that is read whole began to wait for a checkpoint, or zero.
+	exposed time.Time
 }
 
 // piece is a block of a target, with images of its own.
@@ -41,14 +45,10 @@ func (n *snapshots) read() error {
 	r := &reading{snapshots: n}
 	failure := r.readBlocks()
 	n.pass.Close()
-	// A block that is left over is read again, unless the pass would then have got nowhere.
-	var err error
-	if held := &r.held; held.target != nil && (held.End || !held.target.whole && r.current == nil && !n.pass.progressed) {
-		err = r.publishHeld()
-	}
-	if err = cmp.Or(err, r.save()); err != nil {
+	if err := r.conclude(failure); err != nil {
 		return n.seq.spoil(err)
 	}
+	var err error
 	for i, t := range n.pass.targets {
 		if problem := n.pass.Problem(i); problem != nil && n.agenda.Current(t.Table) == t.Job {
 			if errors.Is(failure, problem) {
@@ -57,19 +57,33 @@ func (n *snapshots) read() error {
 			err = cmp.Or(err, n.setBack(t.Job, problem))
 		}
 	}
+	// A job that was set back for good has lost its gate, which has to be stored too.
+	err = cmp.Or(n.seq.checkpoint(), n.seq.pipe.wait(), err, failure)
 	n.report()
-	return cmp.Or(err, failure, n.seq.pipe.wait())
+	return err
+}
+
+// conclude settles the held block, which is read again unless it is published, and the frontier.
+func (r *reading) conclude(failure error) error {
+	if t := r.held.target; t != nil && r.held.End {
+		// Whether these are the request's last rows shows only beside the tables that follow.
+		request, last := r.agenda.Request(t.Job)
+		if last || t.whole || request.Kind == offsets.Incremental || t.Ending && !r.pass.progressed {
+			return cmp.Or(r.publishHeld(), r.moveFrontier())
+		}
+		t.Ending = true
+	}
+	if interrupted := failure == nil || errors.Is(failure, snapshot.ErrBusy); interrupted && !r.exposed.IsZero() && r.seq.pipe.delivery.Cadence().Atomic {
+		return fmt.Errorf("taking back the rows of a table that has to be read whole: %w", ErrReopen)
+	}
+	return r.moveFrontier()
 }
 
 func (r *reading) readBlocks() error {
 	p := r.pass
-	omit := func(i int) map[snapshot.Key]struct{} {
-		if p.targets[i].whole {
-			return nil
-		}
-		return p.targets[i].overlay.changed
-	}
+	omit := func(i int) map[snapshot.Key]struct{} { return p.targets[i].overlay.changed }
 	var last *target
+	late := false
 	for block, err := range p.Read(r.seq.ctx, omit) {
 		if errors.Is(err, snapshot.ErrClosed) || r.seq.ctx.Err() != nil {
 			return nil
@@ -77,8 +91,11 @@ func (r *reading) readBlocks() error {
 			return err
 		}
 		t := p.targets[block.Target]
+		if late && (block.Rows > 0 || !block.End) {
+			return nil
+		}
 		// A table that is read whole may outlast the deadline, but is not begun after it.
-		if t.whole && !p.closer.Reset(stallLimit) && t != last {
+		if t.whole && !p.closer.Reset(stallLimit) {
 			return nil
 		}
 		if t != last {
@@ -90,9 +107,8 @@ func (r *reading) readBlocks() error {
 		}
 		if t.whole && block.End {
 			left := time.Until(p.deadline)
-			if p.closer.Reset(left); left <= 0 {
-				return nil
-			}
+			late = left < overtime/4
+			p.closer.Reset(max(left, overtime))
 		}
 		if !t.whole && len(r.seq.connector.signals) > 0 {
 			return nil
@@ -102,19 +118,17 @@ func (r *reading) readBlocks() error {
 }
 
 func (r *reading) begin(t *target) {
-	t.Recover()
-	if t.whole {
-		clear(t.overlay.rows)
+	if t.Recover(); t.whole {
 		t.Rows, t.Repeated = 0, t.Repeated+t.Rows
 	}
 }
 
 func (r *reading) take(t *target, block *snapshot.Block) error {
-	switch empty := block.Rows == 0 && (!block.End || len(t.overlay.rows) == 0); {
-	case empty && r.held.target == t:
+	switch {
+	case block.Rows == 0 && r.held.target == t:
 		r.held.Through, r.held.End = cmp.Or(block.Through, r.held.Through), block.End
 		return nil
-	case empty:
+	case block.Rows == 0 && (!block.End || len(t.overlay.rows) == 0):
 		return r.publish(&piece{t, *block})
 	}
 	if err := r.publishHeld(); err != nil {
@@ -153,77 +167,18 @@ func (r *reading) publish(p *piece) error {
 		return err
 	}
 	r.current, t.through = t, cmp.Or(p.Through, t.through)
+	switch {
+	case !t.whole || p.Rows == 0:
+	case p.End:
+		r.exposed = time.Time{}
+	case r.exposed.IsZero():
+		r.exposed = time.Now()
+	}
 	if p.End {
 		r.current, r.pass.progressed = nil, true
 		r.end(t.Job, agenda.Done)
 	}
-	return r.saveIfDue(t, p.Rows)
-}
-
-// add gives rows their source, with Debezium's markers on the first and last of a table and of a request.
-func (r *reading) add(t *target, segments []segment, ends bool) error {
-	request, lastJob := r.agenda.Request(t.Job)
-	source := envelope.Source{Micros: r.pass.Micros, File: r.pass.High.File, Pos: r.pass.High.Pos, Thread: envelope.NoThread, Snapshot: envelope.SnapshotTrue}
-	var first, last envelope.SnapshotMarker
-	switch {
-	case request.Kind == offsets.Incremental:
-		source.Snapshot, ends = envelope.SnapshotIncremental, false
-	case !request.Begun:
-		first = envelope.SnapshotFirst
-	case t.Rows == 0:
-		first = envelope.SnapshotFirstInTable
-	}
-	if ends {
-		if last = envelope.SnapshotLastInTable; lastJob {
-			last = envelope.SnapshotLast
-		}
-	}
-	for i := range segments {
-		s, opens, closes := &segments[i], first, last
-		if i > 0 {
-			opens = ""
-		}
-		if i < len(segments)-1 {
-			closes = ""
-		}
-		s.source = source
-		for _, part := range mark(s, opens, closes) {
-			if err := r.seq.add(&part); err != nil {
-				return err
-			}
-		}
-		request.Begun = true
-		t.Rows, r.rows, r.unsaved = t.Rows+int64(s.rows), r.rows+int64(s.rows), r.unsaved+s.rows
-	}
-	return nil
-}
-
-var markerPrecedence = []envelope.SnapshotMarker{envelope.SnapshotLast, envelope.SnapshotFirst, envelope.SnapshotLastInTable, envelope.SnapshotFirstInTable, ""}
-
-// mark cuts off a segment's first and last rows, where they have markers of their own.
-func mark(s *segment, first, last envelope.SnapshotMarker) (parts []segment) {
-	from, to := 0, s.rows
-	part := func(skip, rows int, marker envelope.SnapshotMarker) {
-		if skip < rows {
-			parts = append(parts, *s)
-			added := &parts[len(parts)-1]
-			added.skip, added.rows, added.source.Snapshot = skip, rows, cmp.Or(marker, s.source.Snapshot)
-		}
-	}
-	if s.rows == 1 {
-		part(0, 1, markerPrecedence[min(slices.Index(markerPrecedence, first), slices.Index(markerPrecedence, last))])
-		return parts
-	}
-	if first != "" {
-		from++
-	}
-	if last != "" {
-		to--
-	}
-	part(0, from, first)
-	part(from, to, "")
-	part(to, s.rows, last)
-	return parts
+	return r.saveIfDue(p.Rows)
 }
 
 // moveFrontier completes what has been published of the current target with the overlay's rows among it.
@@ -242,27 +197,28 @@ func (r *reading) moveFrontier() error {
 
 // saveIfDue takes the next block to be as large as the last. A sink with transactions repeats no row, unless
 // it commits a part of a table that has to be read whole.
-func (r *reading) saveIfDue(t *target, blockRows int) error {
-	cadence := r.seq.pipe.delivery.Cadence()
-	if cadence.Atomic && t.whole && r.current != nil {
-		cadence.Interval = splitAfter
-	}
-	if time.Since(r.reported) > reportInterval {
-		r.report()
-	}
+func (r *reading) saveIfDue(blockRows int) error {
+	r.reportIfDue()
 	if err := r.seq.beatIfDue(); err != nil {
 		return err
 	}
-	if time.Since(r.seq.checkpointed) < cadence.Interval && (cadence.Atomic || r.unsaved+blockRows <= checkpointRows) {
+	cadence := r.seq.pipe.delivery.Cadence()
+	due := time.Since(r.seq.checkpointed) >= cadence.Interval
+	switch {
+	case !cadence.Atomic:
+		due = due || r.unsaved+blockRows > checkpointRows
+	case !r.exposed.IsZero():
+		if due = time.Since(r.exposed) >= splitAfter; due {
+			r.exposed = time.Now()
+		}
+	}
+	if !due {
 		return nil
 	}
-	return r.save()
-}
-
-func (r *reading) save() error {
 	if err := r.moveFrontier(); err != nil {
 		return err
 	}
 	r.unsaved = 0
-	return r.seq.checkpoint()
+	// Rows would otherwise run as far ahead of the stored frontier as the pipeline is long.
+	return cmp.Or(r.seq.checkpoint(), r.seq.pipe.waitForEarlier())
 }

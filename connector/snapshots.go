@@ -16,14 +16,15 @@ import (
 )
 
 const (
-	// passTime is how long a pass holds its views. Without GTIDs each pass takes a brief lock, so they are longer.
+	// passTime is how long a pass holds its views. Where each pass takes a brief lock, they are longer.
 	passTime, lockingPassTime = 2 * time.Second, 6 * time.Second
 	// longestPassTime bounds the doubling of a pass that ends before it has got anywhere.
 	longestPassTime = 10 * time.Minute
 	// The stream has caught up when it takes less than caughtUp to reach the binlog's end, or has reached it catchUpRounds times.
 	caughtUp, catchUpRounds = 250 * time.Millisecond, 4
 	busyPause               = 250 * time.Millisecond
-	reportInterval          = 250 * time.Millisecond
+	// The status is renewed every reportInterval, or less often if that takes more than one part in reportShare of the time.
+	reportInterval, reportShare = 250 * time.Millisecond, 200
 )
 
 // snapshots is the part of the sequencer that reads tables, in passes between which the stream goes on.
@@ -37,7 +38,8 @@ type snapshots struct {
 	watcher *source
 	pass    *pass
 
-	// place is the end of the last event, in this server's files. Unlike the cursor, it also passes what is no transaction.
+	// place is the end of the last event, in this server's files. Unlike the cursor, it also passes what is no transaction,
+	// and is never ahead of the stream, as the file position that goes with a start's GTIDs can be.
 	place offsets.Position
 	// goal is where the binlog ended at askedAt, if that is set.
 	goal    offsets.Position
@@ -50,17 +52,16 @@ type snapshots struct {
 	// trouble is why the last pass could not begin.
 	trouble error
 	// rows have been read since began, from which the time left is estimated.
-	rows            int64
-	began, reported time.Time
+	rows              int64
+	began, nextReport time.Time
+	// running says that there have been jobs since the last call of finish.
+	running bool
 }
 
 func newSnapshots(s *sequencer, state *offsets.State) *snapshots {
 	n := &snapshots{seq: s, agenda: agenda.Load(state, s.assembler.history.catalog.Table)}
 	n.gate = gate{agenda: n.agenda, types: s.connector.settings.Format.Types, atOrBelow: n.atOrBelow, readers: map[*agenda.Job]*keyReader{}}
 	n.idleUntil = s.connector.startedAt.Add(s.connector.settings.Snapshot.Delay)
-	if at := s.assembler.cursor.at; at.Server == s.source.server.UUID {
-		n.place = at
-	}
 	return n
 }
 
@@ -110,24 +111,41 @@ func (n *snapshots) observe(e *binlog.Event) error {
 	return n.readIfThere()
 }
 
+func compareOffsets(a, b offsets.Position) int {
+	return cmp.Or(offsets.CompareFiles(a.File, b.File), cmp.Compare(a.Pos, b.Pos))
+}
+
 func (n *snapshots) reached(goal offsets.Position) bool {
-	return n.place.File != "" && cmp.Or(offsets.CompareFiles(n.place.File, goal.File), cmp.Compare(n.place.Pos, goal.Pos)) >= 0
+	return n.place.File != "" && compareOffsets(n.place, goal) >= 0
 }
 
 func (n *snapshots) readIfThere() error {
-	if t := &n.seq.assembler.txn; t.begun || t.file != "" || !n.reached(n.pass.High) {
+	a := n.seq.assembler
+	if a.txn.begun || a.txn.file != "" || !n.reached(n.pass.High) {
 		return nil
 	}
 	defer n.endPass()
 	if err := n.seq.flush(); err != nil || !n.pass.sound() {
 		return err
 	}
-	return n.read()
+	n.pass.postponeDisturbed(compareOffsets(a.cursor.at, n.pass.High) > 0)
+	return n.waitOut(n.read())
+}
+
+// waitOut passes over an error that asks only for another pass.
+func (n *snapshots) waitOut(err error) error {
+	if n.trouble = nil; n.seq.spoilt != nil || !errors.Is(err, snapshot.ErrBusy) {
+		return err
+	}
+	n.trouble, n.idleUntil = err, time.Now().Add(busyPause)
+	return nil
 }
 
 // wakeTime is when step will have work even if no event comes, or zero.
 func (n *snapshots) wakeTime() time.Time {
 	switch {
+	case n.agenda.Empty() && n.running:
+		return time.Now()
 	case n.agenda.Empty() || n.agenda.Paused:
 		return time.Time{}
 	case n.pass != nil || !n.askedAt.IsZero() || n.seq.assembler.midTransaction() || n.seq.assembler.partial != nil:
@@ -141,9 +159,10 @@ func (n *snapshots) step() error {
 	if n.agenda.Empty() {
 		return n.finish()
 	}
-	if time.Since(n.reported) > reportInterval {
-		n.report()
+	if n.running = true; n.agenda.Paused { // the pause would otherwise count against the rate
+		n.began, n.rows = time.Time{}, 0
 	}
+	n.reportIfDue()
 	if n.pass != nil && (n.pass.closed.Load() || !n.pass.sound()) {
 		n.endPass()
 	}
@@ -153,11 +172,7 @@ func (n *snapshots) step() error {
 	if ready, err := n.catchUp(); !ready {
 		return err
 	}
-	err := n.beginPass()
-	if n.trouble = nil; errors.Is(err, snapshot.ErrBusy) {
-		n.trouble, n.idleUntil, err = err, time.Now().Add(busyPause), nil
-	}
-	if err != nil || n.pass == nil {
+	if err := n.waitOut(n.beginPass()); err != nil || n.pass == nil {
 		return err
 	}
 	return n.readIfThere()
@@ -165,9 +180,10 @@ func (n *snapshots) step() error {
 
 // finish ends the session if it has done what it was for. A stream that is to stop at the binlog's end has to be asked for anew.
 func (n *snapshots) finish() error {
-	if n.reader == nil && n.began.IsZero() {
+	if !n.running {
 		return nil
 	}
+	n.running = false
 	n.disconnect()
 	n.report()
 	if c := n.seq.connector; !c.settings.Snapshot.Streams || c.options.StopAtEnd {
@@ -233,8 +249,14 @@ func (n *snapshots) defined(effect *ddl.Effect) error {
 	return n.adopt(n.agenda.Follow(effect, n.seq.assembler.captures), true)
 }
 
+func (n *snapshots) reportIfDue() {
+	if time.Now().After(n.nextReport) {
+		n.report()
+	}
+}
+
 func (n *snapshots) report() {
-	n.reported = time.Now()
+	start := time.Now()
 	var rate float64
 	if n.rows > 0 {
 		rate = float64(n.rows) / time.Since(n.began).Seconds()
@@ -243,6 +265,8 @@ func (n *snapshots) report() {
 	if report == nil {
 		return
 	}
+	n.running = n.running || report.Running
+	n.nextReport = start.Add(min(max(reportInterval, reportShare*time.Since(start)), passTime))
 	if n.trouble != nil && report.Running {
 		report.Trouble = n.trouble.Error()
 	}

@@ -69,15 +69,6 @@ func (s *Snapshot) Has(kind RequestKind) bool {
 	return s != nil && slices.ContainsFunc(s.Requests, func(r Request) bool { return r.Kind == kind })
 }
 
-// AddPending takes numbers in rising order.
-func (s *Snapshot) AddPending(number uint64) {
-	if last := len(s.Pending) - 1; last >= 0 && s.Pending[last][1]+1 == number {
-		s.Pending[last][1] = number
-	} else {
-		s.Pending = append(s.Pending, Span{number, number})
-	}
-}
-
 func (s *Snapshot) isPending(number uint64) bool {
 	return s != nil && slices.ContainsFunc(s.Pending, func(span Span) bool { return span[0] <= number && number <= span[1] })
 }

@@ -17,6 +17,8 @@ var (
 	ErrGone = errors.New("it cannot be read just now")
 	// ErrNeedsLock is in the problem of a table that needs a lock which the grants or the settings forbid.
 	ErrNeedsLock = errors.New("needs a lock")
+	// ErrLater is the problem of a table that is left to a later pass, for no fault of its own.
+	ErrLater = errors.New("it is left to a later pass")
 	// ErrClosed ends the reading of a pass that was closed.
 	ErrClosed = errors.New("the snapshot's views are closed")
 )

@@ -20,7 +20,12 @@ func (r *Reader) lockAll(conn *mysql.Conn, tables []*table) error {
 		why = "its engine has no transactions"
 	}
 	if !r.options.NoLocks {
-		if err := r.lock(conn, tables); err == nil || isBroken(err) {
+		err := r.lock(conn, tables)
+		// Debezium's documented grants allow only the global lock. It will do for the moment in which views open.
+		if isDenied(err) && !tables[0].held {
+			err = flushAndLock(conn, nil)
+		}
+		if err == nil || isBroken(err) {
 			return err
 		}
 	}
@@ -84,7 +89,8 @@ func (r *Reader) lock(conn *mysql.Conn, tables []*table) error {
 	return err
 }
 
-// flushAndLock lifts the session's READ ONLY for one statement, which MySQL 9 counts as a write.
+// flushAndLock locks the named tables, or else the whole server. It lifts the session's READ ONLY
+// for that one statement, which MySQL 9 counts as a write.
 func flushAndLock(conn *mysql.Conn, names []string) error {
 	if err := execute(conn, "SET SESSION TRANSACTION READ WRITE"); err != nil {
 		return err

@@ -45,6 +45,9 @@ func (p *Pass) open(ctx context.Context, from offsets.Position) error {
 	if err := r.asker.begin(ctx, p.inspect); err != nil {
 		return err
 	}
+	for _, t := range p.readable(func(t *table) bool { return t.Distant && t.locked() }) {
+		t.problem = ErrLater
+	}
 	if err := r.asker.use(ctx, func(conn *mysql.Conn) error { return p.awaitVisible(ctx, conn, from) }); err != nil {
 		return err
 	}
@@ -59,7 +62,7 @@ func (p *Pass) open(ctx context.Context, from offsets.Position) error {
 			return err
 		}
 	}
-	if gated := p.readable(func(t *table) bool { return t.whole() && !t.held && !t.Watched }); gated != nil {
+	if gated := p.readable(func(t *table) bool { return t.locked() && !t.held }); gated != nil {
 		defer r.asker.finish(unlockTables)
 		if err := r.asker.use(ctx, func(conn *mysql.Conn) error { return r.lockAll(conn, gated) }); err != nil {
 			return err

@@ -22,6 +22,8 @@ type Pass struct {
 	High offsets.Position
 	// Micros is the server's time at High, since 1970.
 	Micros int64
+	// LockedAll says that the server could show its start to be visible only by a lock on each table.
+	LockedAll bool
 
 	reader  *Reader
 	tables  []*table
@@ -52,6 +54,12 @@ func (p *Pass) Order(target int) Order { return p.tables[target].order }
 // Whole reports whether a target has to be read in one pass, having no key to go on from.
 // Its rows are exactly those at High, so none is omitted, and its blocks have no Through.
 func (p *Pass) Whole(target int) bool { return p.tables[target].whole() }
+
+// Locked reports whether writers were kept from a target while High was read.
+func (p *Pass) Locked(target int) bool { return p.tables[target].locked() }
+
+// Postpone gives a target the problem ErrLater. It has to come before Read.
+func (p *Pass) Postpone(target int) { p.tables[target].problem = ErrLater }
 
 // Problem says why a target cannot be read. Read leaves such a target out. If Read itself ends
 // with an error that is one target's fault, that error becomes the target's problem.

@@ -77,7 +77,7 @@ func (s *session) connect(ctx context.Context) error {
 }
 
 func (s *session) configure(conn *mysql.Conn) error {
-	for _, statement := range []string{s.settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"} {
+	for _, statement := range []string{s.settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"} {
 		if err := execute(conn, statement); err != nil {
 			return err
 		}

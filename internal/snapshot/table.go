@@ -29,6 +29,8 @@ type Target struct {
 	// Watched is the caller's promise that, if the table is read whole, it reads it only when the
 	// binlog shows no change to it between the pass's start and High. Its views then need no lock.
 	Watched bool
+	// Distant says that much is to be read before the table. If it needs a lock, it gets ErrLater instead.
+	Distant bool
 }
 
 // firstRangeRows is the size of a range until the size of the rows is known.
@@ -60,6 +62,8 @@ type table struct {
 }
 
 func (t *table) whole() bool { return t.key == nil }
+
+func (t *table) locked() bool { return t.held || t.whole() && !t.Watched }
 
 func (t *table) filtered() bool { return t.Where != "" || t.Select != "" }
 
@@ -191,6 +195,10 @@ func (t *table) probe(conn *mysql.Conn, measure bool) error {
 func (t *table) checkSelect(conn *mysql.Conn) error {
 	if t.Select == "" {
 		return nil
+	}
+	// Only a query that can stand both with and without brackets is unable to break out of them.
+	if _, err := conn.FieldNames(t.Select); err != nil {
+		return err
 	}
 	all := "SELECT * FROM " + t.source()
 	names, err := conn.FieldNames(all)

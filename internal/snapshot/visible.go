@@ -34,6 +34,7 @@ func (p *Pass) awaitVisible(ctx context.Context, conn *mysql.Conn, from offsets.
 		return err
 	}
 	// A transaction keeps its tables' metadata locks until it is visible, so the grant of a lock is the proof.
+	p.LockedAll = true
 	return r.lockEach(conn, p.readable(func(t *table) bool { return !t.held }),
 		"the server has no GTIDs, and does not let the connector's account read performance_schema.metadata_locks")
 }

@@ -7,7 +7,9 @@
 package agenda
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/binwire/binwire/offsets"
@@ -24,11 +26,15 @@ type Job struct {
 	Definition *schemas.Table
 	// Disturbed counts the passes that were to read the table whole without a lock, and met a writer.
 	Disturbed int
+	// Ending says that a pass has come to the table's end, and left the last rows to another.
+	Ending bool
 
 	// Trouble is why the last attempts to read the table failed, which they did so many times in a row.
 	Trouble  error
 	failures int
 	restsTil time.Time
+
+	request *request
 }
 
 // Unestimated is the Estimate of a table that the server has not been asked about.
@@ -42,10 +48,14 @@ type Agenda struct {
 	jobs     []*Job // by number
 	byTable  map[schemas.TableID][]*Job
 	requests []*request
+	// touched has the jobs that may have made progress, so that a checkpoint need not look at the others.
+	touched map[*Job]struct{}
 	// next numbers both jobs and requests.
 	next uint64
 	// finished lists the jobs that have ended since the agenda was last empty.
 	finished []Outcome
+	// steps are those that have not been taken yet.
+	steps []Step
 
 	// added and removed are what the next checkpoint has to store.
 	added   []offsets.Job
@@ -65,7 +75,7 @@ type Outcome struct {
 
 // Load rebuilds the agenda that a checkpoint describes.
 func Load(state *offsets.State, definition func(schemas.TableID) *schemas.Table) *Agenda {
-	a := &Agenda{byTable: map[schemas.TableID][]*Job{}, removed: slices.Clone(state.EndedJobs), next: 1}
+	a := &Agenda{byTable: map[schemas.TableID][]*Job{}, touched: map[*Job]struct{}{}, removed: slices.Clone(state.EndedJobs), next: 1}
 	for _, number := range state.EndedJobs {
 		a.next = max(a.next, number+1)
 	}
@@ -74,12 +84,14 @@ func Load(state *offsets.State, definition func(schemas.TableID) *schemas.Table)
 	}
 	stored := state.Checkpoint.Snapshot
 	a.Paused = stored.Paused
+	requests := map[uint64]*request{}
 	for _, r := range stored.Requests {
-		a.requests = append(a.requests, &request{Request: r})
+		requests[r.Number] = &request{Request: r}
+		a.requests = append(a.requests, requests[r.Number])
 	}
 	for _, job := range state.Jobs {
 		a.next = max(a.next, job.Number+1)
-		a.insert(&Job{Job: job, Progress: stored.Progress[job.Number], Estimate: Unestimated, Definition: definition(job.Table)})
+		a.insert(&Job{Job: job, Progress: stored.Progress[job.Number], Estimate: Unestimated, Definition: definition(job.Table), request: requests[job.Request]})
 	}
 	return a
 }
@@ -92,17 +104,28 @@ func (a *Agenda) Store(update *offsets.Update) {
 		update.Checkpoint.Snapshot = nil
 		return
 	}
-	stored := &offsets.Snapshot{Paused: a.Paused, Progress: map[uint64]offsets.Progress{}}
+	stored := &offsets.Snapshot{Paused: a.Paused, Pending: a.spans(), Progress: map[uint64]offsets.Progress{}}
 	for _, r := range a.requests {
 		stored.Requests = append(stored.Requests, r.Request)
 	}
-	for _, job := range a.jobs {
-		stored.AddPending(job.Number)
-		if job.Rows > 0 || job.Repeated > 0 || len(job.Frontier) > 0 {
+	for job := range a.touched {
+		if job.begun() {
 			stored.Progress[job.Number] = job.Progress
 		}
 	}
 	update.Checkpoint.Snapshot = stored
+}
+
+func (j *Job) begun() bool { return j.Rows > 0 || j.Repeated > 0 || len(j.Frontier) > 0 }
+
+// spans finds the runs of the jobs' numbers by bisection.
+func (a *Agenda) spans() (spans []offsets.Span) {
+	for rest := a.jobs; len(rest) > 0; {
+		first := rest[0].Number
+		run := sort.Search(len(rest), func(i int) bool { return rest[i].Number != first+uint64(i) })
+		spans, rest = append(spans, offsets.Span{first, rest[run-1].Number}), rest[run:]
+	}
+	return spans
 }
 
 // Empty reports whether nothing is left to read.
@@ -130,9 +153,10 @@ func (a *Agenda) Add(kind offsets.RequestKind, signal string, jobs []offsets.Job
 	r := &request{Request: offsets.Request{Number: a.next, Kind: kind, Signal: signal}}
 	a.next++
 	a.requests = append(a.requests, r)
+	a.steps = append(a.steps, Step{Request: r.Request, Jobs: jobs})
 	for _, job := range jobs {
 		job.Request = r.Number
-		a.add(&Job{Job: job, Estimate: Unestimated})
+		a.add(&Job{Job: job, Estimate: Unestimated, request: r})
 	}
 }
 
@@ -145,22 +169,19 @@ func (a *Agenda) add(job *Job) {
 
 func (a *Agenda) insert(job *Job) {
 	a.jobs, a.byTable[job.Table] = append(a.jobs, job), append(a.byTable[job.Table], job)
-	a.requestOf(job).jobs++
-}
-
-func (a *Agenda) requestOf(job *Job) *request {
-	return a.requests[slices.IndexFunc(a.requests, func(r *request) bool { return r.Number == job.Request })]
+	if job.request.jobs++; job.begun() {
+		a.touched[job] = struct{}{}
+	}
 }
 
 // Request returns the request that a pending job belongs to, and whether the job is the last that is left of it.
 func (a *Agenda) Request(job *Job) (r *offsets.Request, last bool) {
-	owner := a.requestOf(job)
-	return &owner.Request, owner.jobs == 1
+	return &job.request.Request, job.request.jobs == 1
 }
 
 // Clear forgets every job.
 func (a *Agenda) Clear() {
-	for _, job := range slices.Backward(a.Jobs()) {
+	for _, job := range a.Jobs() {
 		a.remove(job)
 	}
 }
@@ -172,19 +193,24 @@ func (a *Agenda) Signalled(id string) bool {
 
 // End takes a job off the agenda.
 func (a *Agenda) End(job *Job, how State) {
+	r, last := a.Request(job)
+	a.steps = append(a.steps, Step{Request: *r, Outcome: Outcome{job, how}, Last: last})
 	a.remove(job)
 	a.finished = append(a.finished, Outcome{job, how})
 }
 
 func (a *Agenda) remove(job *Job) {
-	a.jobs = without(a.jobs, job)
+	// Jobs end near the front, so that is the part to move.
+	i, _ := slices.BinarySearchFunc(a.jobs, job.Number, func(j *Job, number uint64) int { return cmp.Compare(j.Number, number) })
+	copy(a.jobs[1:], a.jobs[:i])
+	a.jobs[0], a.jobs = nil, a.jobs[1:]
+	delete(a.touched, job)
 	if a.byTable[job.Table] = without(a.byTable[job.Table], job); len(a.byTable[job.Table]) == 0 {
 		delete(a.byTable, job.Table)
 	}
 	a.removed = append(a.removed, job.Number)
-	owner := a.requestOf(job)
-	if owner.jobs--; owner.jobs == 0 {
-		a.requests = without(a.requests, owner)
+	if job.request.jobs--; job.request.jobs == 0 {
+		a.requests = without(a.requests, job.request)
 	}
 	a.Paused = a.Paused && !a.Empty()
 }
@@ -200,51 +226,8 @@ func (a *Agenda) Restart(job *Job) {
 	if len(job.Frontier) == 0 {
 		return
 	}
-	again := &Job{Job: job.Job, Estimate: job.Estimate, Progress: offsets.Progress{Repeated: job.Repeated + job.Rows}}
+	again := &Job{Job: job.Job, Estimate: job.Estimate, request: job.request, Progress: offsets.Progress{Repeated: job.Repeated + job.Rows}}
 	again.Gated = false
 	a.add(again)
 	a.remove(job)
 }
-
-const (
-	// passRows is more than one pass will read, and passTables bounds the tables on which it holds metadata locks.
-	passRows   = 1_500_000
-	passTables = 256
-)
-
-// Next chooses the jobs of a pass. Tables that seem empty come along, so that a request's last row can be told.
-func (a *Agenda) Next(now time.Time) []*Job {
-	var chosen []*Job
-	var rows int64
-	for _, job := range a.jobs {
-		if a.Paused || len(chosen) == passTables || rows >= passRows && job.Estimate > 0 {
-			break
-		}
-		if a.Current(job.Table) == job && !now.Before(job.restsTil) {
-			chosen, rows = append(chosen, job), rows+job.rowsLeft()
-		}
-	}
-	return chosen
-}
-
-// rowsLeft takes a table that has outrun its estimate to be nearly done.
-func (j *Job) rowsLeft() int64 { return max(j.Estimate-j.Rows, 0) }
-
-// patience is how many times in a row a table may be found to differ from its definition.
-// The DDL that explains it comes with the stream, which has caught up before each attempt.
-const patience = 6
-
-// Fail notes a failed attempt, after which the job rests a while. It reports whether there is still hope.
-func (j *Job) Fail(cause error, now time.Time) bool {
-	j.Trouble, j.restsTil = cause, now.Add(100*time.Millisecond<<j.failures)
-	j.failures++
-	return j.failures <= patience
-}
-
-// Rest notes a hindrance that is no fault, and will pass.
-func (j *Job) Rest(cause error, now time.Time) {
-	j.Trouble, j.restsTil = cause, now.Add(250*time.Millisecond)
-}
-
-// Recover forgets the failed attempts.
-func (j *Job) Recover() { j.Trouble, j.failures, j.restsTil = nil, 0, time.Time{} }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/binwire/binwire/internal/snapshot"
-	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/schemas/ddl"
 )
@@ -16,18 +15,12 @@ import (
 // A job belongs to a topic, and so to a name. It stays when another table is swapped in under
 // that name, since an online schema change keeps the rows, and it moves with a plain RENAME.
 func (a *Agenda) Follow(effect *ddl.Effect, captures func(schemas.TableID) bool) (arrived []schemas.TableID) {
-	swapped := func(id schemas.TableID) bool {
-		left := slices.ContainsFunc(effect.Renamed, func(r ddl.Rename) bool { return r.From == id })
-		return slices.ContainsFunc(effect.Renamed, func(r ddl.Rename) bool { return r.To == id && (left || r.Swap) || r.From == id && r.Swap })
-	}
+	origins, swapped := traceRenames(effect.Renamed)
 	for _, d := range effect.Definitions {
-		if d.Table == nil || swapped(d.ID) || !captures(d.ID) {
-			continue
-		}
-		switch from := origin(effect.Renamed, d.ID); {
-		case from == d.ID || swapped(from):
+		switch from, renamed := origins[d.ID]; {
+		case !renamed || d.Table == nil || swapped[d.ID] || swapped[from] || !captures(d.ID):
 		case a.Current(from) != nil:
-			a.move(a.Current(from), d.ID)
+			a.move(from, d.ID)
 		case !captures(from):
 			arrived = append(arrived, d.ID)
 		}
@@ -35,7 +28,7 @@ func (a *Agenda) Follow(effect *ddl.Effect, captures func(schemas.TableID) bool)
 	for _, d := range effect.Definitions {
 		for _, job := range slices.Clone(a.byTable[d.ID]) {
 			switch job.Recover(); {
-			case slices.Contains(effect.Created, d.ID), d.Table == nil && !swapped(d.ID):
+			case slices.Contains(effect.Created, d.ID), d.Table == nil && !swapped[d.ID]:
 				a.End(job, Dropped)
 			case d.Table != nil && !sameKey(job, d.Table):
 				a.Restart(job)
@@ -45,19 +38,34 @@ func (a *Agenda) Follow(effect *ddl.Effect, captures func(schemas.TableID) bool)
 	return arrived
 }
 
-// origin is the name that a table had before the renames.
-func origin(renames []ddl.Rename, id schemas.TableID) schemas.TableID {
-	for _, rename := range slices.Backward(renames) {
-		if rename.To == id {
-			id = rename.From
+// traceRenames gives the name that each renamed table had at first, and the names under which one table has taken another's place.
+func traceRenames(renames []ddl.Rename) (origins map[schemas.TableID]schemas.TableID, swapped map[schemas.TableID]bool) {
+	origins, swapped = map[schemas.TableID]schemas.TableID{}, map[schemas.TableID]bool{}
+	vacated := map[schemas.TableID]bool{}
+	for _, r := range renames {
+		origin, again := origins[r.From]
+		if !again {
+			origin, vacated[r.From] = r.From, true
+		}
+		delete(origins, r.From)
+		origins[r.To] = origin
+		if r.Swap {
+			swapped[r.From], swapped[r.To] = true, true
 		}
 	}
-	return id
+	for id := range origins {
+		swapped[id] = swapped[id] || vacated[id]
+	}
+	return origins, swapped
 }
 
 // move has a table read from its start under a new name, since that name's topic has none of its rows.
-func (a *Agenda) move(job *Job, to schemas.TableID) {
-	a.add(&Job{Job: offsets.Job{Request: job.Request, Table: to, Gated: job.Gated, Where: job.Where, Key: job.Key}, Estimate: job.Estimate})
+func (a *Agenda) move(from, to schemas.TableID) {
+	for _, job := range a.byTable[from] {
+		moved := &Job{Job: job.Job, Estimate: job.Estimate, request: job.request}
+		moved.Table = to
+		a.add(moved)
+	}
 }
 
 // KeyColumns names the columns by which the job reads a version of its table.
