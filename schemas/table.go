@@ -31,7 +31,7 @@ type Table struct {
 	// ForeignKeys are those of which the table is the child.
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
 	Comment     string       `json:"comment,omitempty"`
-	// Engine is MariaDB's storage engine in lower case, and is empty for InnoDB and on MySQL.
+	// Engine is the storage engine in lower case. It is empty for InnoDB, and where the DDL names none.
 	Engine string `json:"engine,omitempty"`
 	// Period is MariaDB's application-time period.
 	Period Period `json:"period,omitzero"`
@@ -124,6 +124,7 @@ type Declaration struct {
 	Default *string `json:"default,omitempty"`
 	// Automatic marks AUTO_INCREMENT and ON UPDATE CURRENT_TIMESTAMP.
 	Automatic bool `json:"automatic,omitempty"`
+	Invisible bool `json:"invisible,omitempty"`
 }
 
 // Type is the type that the server stores a column as.

@@ -61,6 +61,7 @@ const (
 	sizeAt         = 9
 	checksumSize   = 4
 	flagsAt        = 17
+	temporaryFlag  = 0x04
 	artificialFlag = 0x20
 	ignorableFlag  = 0x80
 )
@@ -79,8 +80,10 @@ type Event struct {
 	MariaDB bool
 	// artificial marks an event that the server made up for this stream.
 	artificial bool
-	Seconds    uint32
-	ServerID   uint32
+	// usesTemporary marks a statement that depends on its session, as one about a temporary table does.
+	usesTemporary bool
+	Seconds       uint32
+	ServerID      uint32
 	// File, Start and End are the event's place. For a Rotate they are the place at which the stream goes on.
 	File       string
 	Start, End uint64
@@ -98,6 +101,7 @@ func (e *Event) OpensTransaction() bool {
 func (e *Event) readHeader(header []byte) {
 	e.Type, e.Seconds, e.ServerID = EventType(header[4]), binary.LittleEndian.Uint32(header), binary.LittleEndian.Uint32(header[5:])
 	e.Ignorable, e.artificial = header[flagsAt]&ignorableFlag != 0, header[flagsAt]&artificialFlag != 0
+	e.usesTemporary = header[flagsAt]&temporaryFlag != 0
 }
 
 // parser checks events and follows their place. It does no I/O.

@@ -13,8 +13,9 @@ type Statement struct {
 	Thread uint32
 	Text   []byte
 
-	database, status []byte
-	mariaDB, failed  bool
+	database, status               []byte
+	server                         uint32
+	mariaDB, failed, usesTemporary bool
 }
 
 // queryFixedSize is that of the fields before the status variables.
@@ -35,12 +36,14 @@ func ParseStatement(e *Event) (Statement, error) {
 		return Statement{}, cutShort(e)
 	}
 	return Statement{
-		Thread:   binary.LittleEndian.Uint32(e.Body),
-		Text:     e.Body[textAt:],
-		database: e.Body[databaseAt : textAt-1],
-		status:   e.Body[fixed:databaseAt],
-		mariaDB:  e.MariaDB,
-		failed:   binary.LittleEndian.Uint16(e.Body[9:]) != 0,
+		Thread:        binary.LittleEndian.Uint32(e.Body),
+		Text:          e.Body[textAt:],
+		database:      e.Body[databaseAt : textAt-1],
+		status:        e.Body[fixed:databaseAt],
+		server:        e.ServerID,
+		mariaDB:       e.MariaDB,
+		usesTemporary: e.usesTemporary,
+		failed:        binary.LittleEndian.Uint16(e.Body[9:]) != 0,
 	}, nil
 }
 
@@ -63,6 +66,7 @@ var statusSizes = map[byte]int{statusOptions: 4, statusSQLMode: 8, 3: 4, statusC
 func (s Statement) Query() ddl.Query {
 	// MySQL logs explicit_defaults_for_timestamp only where it made a difference.
 	query := ddl.Query{Database: string(s.database), Text: s.Text, ExplicitTimestampDefaults: true, MariaDB: s.mariaDB, Failed: s.failed}
+	query.Session, query.UsesTemporary = ddl.Session{Server: s.server, Thread: s.Thread}, s.usesTemporary
 	for rest := s.status; len(rest) > 1; {
 		code, value := rest[0], rest[1:]
 		size := statusSize(code, value)

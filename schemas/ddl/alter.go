@@ -17,6 +17,10 @@ type alterTable struct {
 	droppedForeignKeys                                 []string
 	renamedColumns, renamedIndexes                     []renaming
 	defaults                                           []defaultClause
+	// revealed and concealed list the columns of SET VISIBLE and SET INVISIBLE.
+	revealed, concealed []string
+	// partitions marks PARTITION BY.
+	partitions bool
 	// ifExists marks ALTER TABLE IF EXISTS, and droppedIfExists lists the columns of DROP IF EXISTS.
 	ifExists        bool
 	droppedIfExists []string
@@ -47,6 +51,10 @@ type defaultClause struct {
 }
 
 func (a *alterTable) apply(e *edit) error {
+	if e.moveTemporary(a.id, cmp.Or(a.newID, a.id)) {
+		e.announce()
+		return nil
+	}
 	if a.ifExists && e.catalog.definition(a.id).Dropped {
 		e.announce()
 		return nil
@@ -94,12 +102,16 @@ func (a *alterTable) build(e *edit) (*schemas.Table, error) {
 		inherited = e.catalog.databaseCharset(a.id.Database)
 	}
 	a.setOptions(table, cmp.Or(a.charsets.named, forced, inherited))
+	if !a.mariaDB && !a.partitions && table.Engine == "" && hasGeneratedKey(old) {
+		slots = keepFirst(slots, generatedKey)
+	}
 	if err := a.resolveColumns(table, slots, forced); err != nil {
 		return nil, err
 	}
 	if err := a.applyDefaults(table, slots); err != nil {
 		return nil, err
 	}
+	a.applyVisibility(table, slots)
 	if len(a.emptied) == 0 && (roundsValues(old, table, slots) || valueOr(a.engine, "") == "blackhole") {
 		e.markEmptied([]schemas.TableID{cmp.Or(a.newID, a.id)})
 	}
@@ -175,6 +187,10 @@ type indexChange struct {
 
 func (c *indexChange) apply(e *edit) error {
 	id := c.alter.id
+	if e.catalog.isTemporary(e.statement, id) {
+		e.announce()
+		return nil
+	}
 	table, err := c.alter.build(e)
 	if err != nil {
 		return err

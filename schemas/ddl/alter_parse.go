@@ -99,7 +99,9 @@ func (p *parser) partitionClause(a *alterTable) bool {
 	case p.accept("CONVERT", "TABLE"):
 		a.absorbed = p.subject()
 		a.emptied = append(a.emptied, a.id, a.absorbed)
-	case p.accept("PARTITION", "BY"), p.accept("REMOVE", "PARTITIONING"):
+	case p.accept("PARTITION", "BY"):
+		a.rebuilds, a.partitions = true, true
+	case p.accept("REMOVE", "PARTITIONING"):
 		a.rebuilds = true
 	case p.at("ADD", "COALESCE", "REORGANIZE", "ANALYZE", "CHECK", "OPTIMIZE", "REBUILD", "REPAIR") && p.peek().is("PARTITION"):
 	default:
@@ -185,7 +187,10 @@ func (p *parser) alterColumnClause(a *alterTable) {
 		a.defaults = append(a.defaults, clause)
 	case p.accept("DROP", "DEFAULT"):
 		a.defaults = append(a.defaults, clause)
-	case p.accept("SET", "VISIBLE"), p.accept("SET", "INVISIBLE"):
+	case p.accept("SET", "VISIBLE"):
+		a.revealed = append(a.revealed, clause.column)
+	case p.accept("SET", "INVISIBLE"):
+		a.concealed = append(a.concealed, clause.column)
 	default:
 		p.unexpected()
 	}

@@ -48,7 +48,9 @@ func (c *Catalog) Apply(s *Statement) Effect {
 		}
 		e.announce()
 	case Truncate:
-		e.markEmptied(s.Tables)
+		if len(s.Tables) == 0 || !c.isTemporary(s, s.Tables[0]) {
+			e.markEmptied(s.Tables)
+		}
 	case Definition:
 		err := s.problem
 		if err == nil {
@@ -168,7 +170,7 @@ func (e *edit) giveUp(reason error) {
 
 // finish lists the definitions that changed, and gives the others their old address back.
 func (e *edit) finish() Effect {
-	e.catalog.markLookalikes(e.named)
+	e.catalog.markLookalikes(e.named, e.effect.Renamed)
 	for i, rename := range e.effect.Renamed {
 		e.effect.Renamed[i].Swap = rename.Swap || e.catalog.Shadow(rename.To)
 	}

@@ -70,6 +70,8 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 		c.unique = true
 	case p.accept("GENERATED", "ALWAYS", "AS"), p.accept("AS"):
 		p.generation(c)
+	case p.at("VISIBLE", "INVISIBLE"):
+		c.Declared.Invisible = p.advance().is("INVISIBLE")
 	case p.accept("COMMENT"):
 		c.Comment = p.comment()
 	case p.compression(c):
@@ -82,7 +84,7 @@ func (p *parser) columnAttribute(c *columnSpec) bool {
 // skipColumnAttribute passes an attribute that has no bearing on rows.
 func (p *parser) skipColumnAttribute() bool {
 	switch {
-	case p.acceptAny("VIRTUAL", "STORED", "PERSISTENT", "VISIBLE", "INVISIBLE", "ENFORCED"):
+	case p.acceptAny("VIRTUAL", "STORED", "PERSISTENT", "ENFORCED"):
 	case p.accept("NOT", "ENFORCED"), p.accept("NOT", "SECONDARY"):
 	case p.acceptAny("COLUMN_FORMAT", "STORAGE", "SRID", "CHECK", "ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE"):
 		p.accept("=")
@@ -176,8 +178,8 @@ func setCharset(column *schemas.Column, c charset) {
 
 // resolveLabel returns a member of an ENUM or SET as SELECT would.
 func resolveLabel(label literal, columnCharset string) (string, error) {
-	from := label.charset
-	if label.kind != quotedLiteral || columnCharset == binary {
+	from, asBytes := label.charset, label.kind != quotedLiteral || label.charset == binary || label.via == binary
+	if asBytes || columnCharset == binary {
 		from = columnCharset
 	}
 	text, decoded := decodeText(label.bytes(), from)
@@ -187,7 +189,7 @@ func resolveLabel(label literal, columnCharset string) (string, error) {
 	if columnCharset == binary {
 		return text, nil
 	}
-	if label.kind == quotedLiteral {
+	if !asBytes {
 		text = fitInto(blankInvalid(text, from), label.via)
 	}
 	return strings.TrimRight(fitInto(text, columnCharset), " "), nil

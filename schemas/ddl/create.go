@@ -165,7 +165,7 @@ func (c *createTable) apply(e *edit) error {
 	if c.replaces && exists {
 		e.markEmptied([]schemas.TableID{c.id})
 	}
-	table, err := c.build(e.catalog)
+	table, err := c.build(e.catalog, e.statement)
 	if err != nil {
 		return err
 	}
@@ -186,8 +186,11 @@ func (c *createTable) doubts(column schemas.Column) bool {
 	return c.printed && doubtfulLabels(&column) != nil || c.misread && (!isASCII(words) || strings.Contains(words, `\`))
 }
 
-func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
+func (c *createTable) build(catalog *Catalog, s *Statement) (*schemas.Table, error) {
 	if c.like.Name != "" {
+		if catalog.isTemporary(s, c.like) {
+			return nil, errors.New("it was made LIKE a temporary table")
+		}
 		table, err := catalog.knownTable(c.like)
 		if err != nil {
 			return nil, err
@@ -218,7 +221,7 @@ func (c *createTable) build(catalog *Catalog) (*schemas.Table, error) {
 func (b *tableBody) setOptions(table *schemas.Table, c charset) {
 	table.Charset, table.DeclaredCharset = c.name(), string(c)
 	table.Comment, table.Sequence = valueOr(b.comment, table.Comment), valueOr(b.sequence, table.Sequence)
-	if b.mariaDB && b.engine != nil {
+	if b.engine != nil {
 		table.Engine = strings.TrimPrefix(*b.engine, "innodb")
 	}
 }

@@ -36,7 +36,7 @@ type parser struct {
 func newParser(q Query) *parser {
 	p := &parser{
 		lexer:              lexer{source: string(q.Text), mode: q.SQLMode, mariaDB: q.MariaDB},
-		statement:          &Statement{database: strings.Clone(q.Database)},
+		statement:          &Statement{database: strings.Clone(q.Database), session: q.Session, usesTemporary: q.UsesTemporary},
 		clientCharset:      q.charsetOf(q.ClientCollation),
 		connectionCharset:  q.charsetOf(q.ConnectionCollation),
 		serverCharset:      q.charsetOf(q.ServerCollation),

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/binwire/binwire/schemas"
@@ -14,9 +15,11 @@ const unnamedTables = "tables that it does not name"
 // changed: by itself, or through the views, triggers and routines that the catalog knows.
 // If there may be others, untold says which, in words that can follow "writes".
 func (c *Catalog) Writes(s *Statement) (tables []schemas.TableID, untold string) {
-	r := &reach{catalog: c, written: make(map[schemas.TableID]bool), ran: make(map[schemas.TableID]bool)}
+	r := &reach{catalog: c, statement: s, written: make(map[schemas.TableID]bool), ran: make(map[schemas.TableID]bool)}
 	for _, id := range s.Tables {
-		r.write(id)
+		if !c.isTemporary(s, id) && (!s.joinedOnly[id] || mayHaveAny(c.Table(id), s.bareColumns)) {
+			r.write(id)
+		}
 	}
 	r.follow(&s.uses)
 	if len(s.Tables) == 0 && (!s.callsOnly || len(r.ran) == 0) {
@@ -25,9 +28,14 @@ func (c *Catalog) Writes(s *Statement) (tables []schemas.TableID, untold string)
 	return r.tables, r.untold
 }
 
+func mayHaveAny(table *schemas.Table, columns []string) bool {
+	return table == nil || table.Unknown != "" || slices.ContainsFunc(columns, func(name string) bool { return findColumn(table.Columns, name) >= 0 })
+}
+
 // reach collects the tables that one statement can write.
 type reach struct {
 	catalog      *Catalog
+	statement    *Statement
 	written, ran map[schemas.TableID]bool
 	tables       []schemas.TableID
 	untold       string
@@ -71,7 +79,9 @@ func (r *reach) run(id schemas.TableID) {
 
 func (r *reach) follow(program *schemas.Program) {
 	for _, id := range program.Writes {
-		r.write(id)
+		if !r.catalog.isTemporary(r.statement, id) {
+			r.write(id)
+		}
 	}
 	for _, id := range program.Reads {
 		r.run(id)

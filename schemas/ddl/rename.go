@@ -32,7 +32,7 @@ func (p *parser) renameTables() {
 
 func (r renameTables) apply(e *edit) error {
 	for _, m := range r.moves {
-		if !r.ifExists || !e.catalog.definition(m.from).Dropped {
+		if !e.moveTemporary(m.from, m.to) && (!r.ifExists || !e.catalog.definition(m.from).Dropped) {
 			e.rename(m.from, m.to, e.catalog.tableOrUnknown(m.from))
 		}
 	}

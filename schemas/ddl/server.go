@@ -64,7 +64,7 @@ func ReadTable(q Querier, id schemas.TableID) (*schemas.Table, error) {
 		return nil, err
 	}
 	// Whoever asks for a table wants its rows, so it is no shadow.
-	r.catalog.markLookalikes([]schemas.TableID{id})
+	r.catalog.markLookalikes([]schemas.TableID{id}, nil)
 	return r.catalog.Table(id), nil
 }
 
@@ -135,7 +135,7 @@ func (r *serverReader) readTables() error {
 			r.record(id, changes)
 		}
 	}
-	r.catalog.markLookalikes(ids)
+	r.catalog.markLookalikes(ids, nil)
 	return nil
 }
 

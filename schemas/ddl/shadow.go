@@ -91,19 +91,25 @@ func (c *Catalog) standsIn(from, to schemas.TableID) bool {
 }
 
 // markLookalikes judges tables that have just got their names, and that nobody has seen yet.
-// Nobody names a table like gh-ost's own by chance, but _new, _old and _del need the columns of the original.
-func (c *Catalog) markLookalikes(ids []schemas.TableID) {
+// Nobody names a table like gh-ost's own by chance, but _new needs the columns of the original.
+// People keep past rows in an _old or _del with those columns, so that has to be the original, swapped out.
+func (c *Catalog) markLookalikes(ids []schemas.TableID, renames []Rename) {
 	for _, id := range ids {
 		table := c.Table(id)
 		if table == nil || !hasWorkingName(table.ID.Name) {
 			continue
 		}
 		parts := ghostName.FindStringSubmatch(table.ID.Name)
-		if parts != nil && strings.HasPrefix(parts[2], "gh") {
+		if parts != nil && parts[2] != "del" {
 			continue
 		}
-		table.Lookalike = !c.amongGhosts(table.ID) &&
-			!slices.ContainsFunc(c.originals(table.ID), func(original *schemas.Table) bool { return resemble(table, original) })
+		retired := parts != nil || strings.HasSuffix(table.ID.Name, "_old")
+		table.Lookalike = !c.amongGhosts(table.ID) && !slices.ContainsFunc(c.originals(table.ID), func(original *schemas.Table) bool {
+			if retired {
+				return slices.ContainsFunc(renames, func(r Rename) bool { return r.From == original.ID && r.To == table.ID })
+			}
+			return resemble(table, original)
+		})
 	}
 }
 

@@ -38,6 +38,9 @@ type Query struct {
 	MariaDB bool
 	// Failed says that the event has an error code. The server logs a failure that left a trace.
 	Failed bool
+	// Session ran the statement. UsesTemporary says that it may have opened a temporary table for it.
+	Session       Session
+	UsesTemporary bool
 
 	// shown marks the output of SHOW CREATE TABLE.
 	shown bool
@@ -86,6 +89,12 @@ type Statement struct {
 	uses schemas.Program
 	// callsOnly marks the SELECT or DO that stands for the call of a function.
 	callsOnly bool
+	// An UPDATE of a join sets bareColumns without naming their tables, and names no other column of joinedOnly.
+	bareColumns []string
+	joinedOnly  map[schemas.TableID]bool
+	// session and usesTemporary are as in Query.
+	session       Session
+	usesTemporary bool
 	// problem says why the statement cannot be followed.
 	problem error
 	// garbledNames is set when a name could not be decoded, so that it may be any non-ASCII name.
@@ -184,6 +193,8 @@ func (p *parser) create() {
 		p.createTable(replaces)
 	case p.accept("SEQUENCE"):
 		p.createSequence()
+	case p.accept("TEMPORARY", "TABLE"), p.accept("TEMPORARY", "SEQUENCE"):
+		p.createTemporary()
 	case p.acceptAny("DATABASE", "SCHEMA"):
 		p.createDatabase(replaces)
 	case p.accept("UNIQUE", "INDEX"):
@@ -216,6 +227,9 @@ func (p *parser) drop() {
 		p.dropTables()
 	case p.accept("SEQUENCE"):
 		p.dropSequences()
+	case p.accept("TEMPORARY"):
+		p.advance()
+		p.dropTemporaries()
 	case p.acceptAny("DATABASE", "SCHEMA"):
 		p.dropDatabase()
 	case p.accept("INDEX"):

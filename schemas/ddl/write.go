@@ -54,17 +54,32 @@ type references struct {
 }
 
 func (p *parser) update() {
-	joined := p.references()
+	s, joined := p.statement, p.references()
 	p.expect("SET")
 	p.list(func() {
 		// The column is written as c, t.c or db.t.c.
-		var qualifier string
-		for name := p.objectName(); p.accept("."); name = p.objectName() {
-			qualifier = name
+		qualifier, name := "", p.objectName()
+		for p.accept(".") {
+			qualifier, name = name, p.objectName()
 		}
-		p.writes(&joined, qualifier)
+		if qualifier == "" && len(joined.all) > 1 {
+			s.bareColumns = append(s.bareColumns, name)
+		} else {
+			p.writes(&joined, qualifier)
+		}
 		p.skipUntil(",", "WHERE", "ORDER", "LIMIT")
 	})
+	if len(s.bareColumns) == 0 {
+		return
+	}
+	s.joinedOnly = make(map[schemas.TableID]bool)
+	for _, id := range joined.all {
+		s.joinedOnly[id] = true
+	}
+	for _, id := range s.Tables {
+		delete(s.joinedOnly, id)
+	}
+	p.writes(&joined, "")
 }
 
 func (p *parser) delete() {

@@ -76,6 +76,23 @@ func TestAStatementThatReachesACapturedTableIsAStop(t *testing.T) {
 	}
 }
 
+func TestLoggedTemporaryTablesAreNotTakenForCapturedOnes(t *testing.T) {
+	for _, db := range []*stack.MySQL{withoutGTIDs, mariaDB(t)} {
+		c := newCapture(t, db, plainTable, stack.Config{"skipped.operations": "none"})
+		c.catchUp()
+		session := stack.Must(db.Session())(t)
+		t.Cleanup(func() { _ = session.Close() })
+		stack.Check(t, session.Exec("USE c; SET binlog_format=STATEMENT; CREATE TEMPORARY TABLE t (id INT); CREATE TEMPORARY TABLE u (id INT)"))
+		c.follows("INSERT INTO t VALUES (1)", created(1))
+		stack.Check(t, session.Exec("INSERT INTO t SELECT id FROM u; ALTER TABLE t CHANGE id other INT UNSIGNED; CREATE INDEX i ON t (other); TRUNCATE t; "+
+			"ALTER TABLE u RENAME v; INSERT INTO v VALUES (1)"))
+		c.follows("INSERT INTO t VALUES (-2)", created(-2))
+		stack.Check(t, session.Exec("DROP TABLE t; INSERT INTO t SELECT id + 5 FROM v"))
+		_ = c.stops("c.t", "logged as text")
+		stack.Check(t, session.Exec("DROP TABLE v"))
+	}
+}
+
 func TestATableThatIsVersionedByTransactionIsAStop(t *testing.T) {
 	c := newCapture(t, mariaDB(t), "CREATE TABLE t (id INT, s BIGINT UNSIGNED AS ROW START, e BIGINT UNSIGNED AS ROW END, PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING", nil)
 	c.catchUp()

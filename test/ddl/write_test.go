@@ -24,6 +24,8 @@ func TestStatementWrites(t *testing.T) {
 		"UPDATE a AS b JOIN b a USING (x), c SET b.x = 7, d_main.c.x = 8",
 		"UPDATE (a, b) LEFT JOIN (SELECT x FROM c) c ON c.x = a.x SET b.x = 9",
 		"/*!80000 WITH w AS (SELECT x FROM a) */ /*M! ANALYZE */ UPDATE b /*!80000 , w */ SET b.x = 2",
+		"ALTER TABLE a ADD y INT|UPDATE a JOIN b USING (x), c SET y = 1, a.x = 2, c.x = 3",
+		"ALTER TABLE b ADD y INT|CREATE TRIGGER g BEFORE UPDATE ON b FOR EACH ROW SET NEW.x = 2|UPDATE a, b SET y = 1",
 		"DELETE QUICK FROM c WHERE x IN (SELECT x FROM a)",
 		"DELETE one.*, c FROM a one STRAIGHT_JOIN b USE INDEX FOR JOIN () JOIN c",
 		"DELETE FROM two USING a JOIN b AS two",

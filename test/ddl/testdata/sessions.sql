@@ -23,3 +23,8 @@ SET NAMES binary;
 CREATE TABLE bytes (`größe` ENUM('groß'));
 SET NAMES gbk;
 ALTER TABLE bytes ADD plain_ascii INT;
+
+-- A label that is sent as bytes is read in its column's character set.
+SET NAMES binary;
+CREATE TABLE sent_as_bytes (a ENUM('é') CHARSET latin1, b ENUM('é') CHARSET utf8mb4);
+SET NAMES utf8mb4;
