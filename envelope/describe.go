@@ -3,6 +3,7 @@ package envelope
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,8 +33,10 @@ func (s *Source) Place() string {
 }
 
 // withholds reports whether a column's values are to be kept out of errors, logs and dead letters.
-func (f *Format) withholds(table schemas.TableID, column string) bool {
-	return !f.captures(table.Database, table.Name, column) || f.settings.Types.Rules.Conceals(table.String(), column)
+// The column lists do not apply to a key, without which nobody could find the row.
+func (f *Format) withholds(table *schemas.Table, column string) bool {
+	excluded := !f.captures(table.ID.Database, table.ID.Name, column) && !slices.Contains(f.keyOf(table), column)
+	return excluded || f.settings.Types.Rules.Conceals(table.ID.String(), column)
 }
 
 // keyOf names the columns by which a row is described.
@@ -76,7 +79,7 @@ func (f *Format) describeSubject(c *Change) string {
 }
 
 func (f *Format) describeColumn(table *schemas.Table, slot int, v *schemas.Value) string {
-	if f.withholds(table.ID, table.Columns[slot].Name) {
+	if f.withholds(table, table.Columns[slot].Name) {
 		return "<masked>"
 	}
 	return describeValue(&table.Columns[slot], v)

@@ -65,6 +65,9 @@ func (e *Encoder) Tick() {
 	}
 }
 
+// now is the time of the last Tick, in milliseconds since 1970.
+func (e *Encoder) now() int64 { return int64(e.banks[clockBank][millisSlot].Bits) }
+
 // Encode passes a change's Records to emit, in order, and returns the first error.
 func (e *Encoder) Encode(c *Change, emit func(*Record) error) error {
 	records, err := e.Records(c)
@@ -134,7 +137,7 @@ func (e *Encoder) turnTo(table *schemas.Table) error {
 	if table == e.table {
 		return nil
 	}
-	p, err := e.format.planOf(table)
+	p, err := e.format.planOf(table, e.now())
 	if err != nil {
 		return fmt.Errorf("cannot publish %s: %w", e.format.Describe(e.change), err)
 	}

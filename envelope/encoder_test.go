@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -258,24 +257,23 @@ func TestTopicNames(t *testing.T) {
 	}
 }
 
-func TestDeadTableVersionsAreForgotten(t *testing.T) {
+func TestIdlePlansAreDropped(t *testing.T) {
 	format := newFormat(plain)
-	e := format.NewEncoder()
-	for range 100 {
-		mustEncode(t, e, &Change{Op: OpTruncate, Table: itemTable("item", schemas.Column{Type: schemas.Date}), Source: someSource()})
-	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		runtime.GC()
-		plans := 0
-		for range format.plans.Range {
-			plans++
+	busy := itemTable("busy", schemas.Column{Type: schemas.Date})
+	first, _ := format.planOf(busy, 0)
+	for now := int64(0); now < 10*idleMillis; now += idleMillis / 10 {
+		if _, err := format.planOf(itemTable("item", schemas.Column{Type: schemas.Date}), now); err != nil {
+			t.Fatal(err)
 		}
-		if plans == 1 {
-			break
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%d plans are kept for one live version", plans)
+		if again, _ := format.planOf(busy, now); again != first {
+			t.Fatal("a plan that is in use was made again")
 		}
 	}
-	runtime.KeepAlive(e)
+	plans := 0
+	for range format.plans.Range {
+		plans++
+	}
+	if plans > 21 {
+		t.Errorf("%d plans are kept", plans)
+	}
 }

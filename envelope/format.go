@@ -2,11 +2,8 @@ package envelope
 
 import (
 	"log/slog"
-	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"weak"
 
 	"github.com/google/uuid"
 
@@ -21,8 +18,9 @@ type Format struct {
 	log      *slog.Logger
 	// context holds the headers that every record carries.
 	context []Header
-	// plans maps a weak.Pointer[schemas.Table] to its *plan, for as long as the table version lives.
+	// plans maps each *schemas.Table that was in use lately to its *plan, and swept is when the others were last dropped.
 	plans sync.Map
+	swept atomic.Int64
 }
 
 // NewFormat returns the Format of a new run. Values hold the columns for which captures
@@ -46,7 +44,6 @@ func (f *Format) Topic(table schemas.TableID) string {
 }
 
 // A plan holds the programs of one table version, each compiled when first needed.
-// It must not point to the schemas.Table, or that would never be collected.
 type plan struct {
 	topic string
 	keyed bool
@@ -57,29 +54,42 @@ type plan struct {
 	oldRow, newRow func() *program
 	// quietUntil is the time, in milliseconds since 1970, before which no further stand-in is logged.
 	quietUntil atomic.Int64
+	// used is the time at which an encoder last turned to the table.
+	used atomic.Int64
 }
 
-func (f *Format) planOf(table *schemas.Table) (*plan, error) {
-	version := weak.Make(table)
-	if known, ok := f.plans.Load(version); ok {
-		return known.(*plan), nil
+// idleMillis is how long a plan is kept without use. One takes some 15 KB, and a snapshot may pass through
+// thousands of tables; making it again costs as much as a few dozen rows.
+const idleMillis = 3000
+
+// planOf takes the time in milliseconds since 1970.
+func (f *Format) planOf(table *schemas.Table, now int64) (*plan, error) {
+	known, ok := f.plans.Load(table)
+	if !ok {
+		shapes, err := f.shapesOf(table)
+		if err != nil {
+			return nil, err
+		}
+		f.dropIdlePlans(now)
+		withQuery := f.settings.Query && !table.Concealed(f.settings.Types) // the statement would give a masked value away
+		known, _ = f.plans.LoadOrStore(table, f.newPlan(shapes, withQuery))
 	}
-	shapes, err := f.shapesOf(table)
-	if err != nil {
-		return nil, err
+	p := known.(*plan)
+	if p.used.Load() < now {
+		p.used.Store(now)
 	}
-	known, raced := f.plans.LoadOrStore(version, f.newPlan(shapes, f.showsQuery(table)))
-	if !raced {
-		runtime.AddCleanup(table, f.plans.Delete, any(version))
-	}
-	return known.(*plan), nil
+	return p, nil
 }
 
-// showsQuery keeps the statement out of the events of a table with a masked column, whose value it would give away.
-func (f *Format) showsQuery(table *schemas.Table) bool {
-	return f.settings.Query && !slices.ContainsFunc(table.Columns, func(c schemas.Column) bool {
-		return f.settings.Types.Rules.Conceals(table.ID.String(), c.Name)
-	})
+func (f *Format) dropIdlePlans(now int64) {
+	if last := f.swept.Load(); now-last < idleMillis || !f.swept.CompareAndSwap(last, now) {
+		return
+	}
+	for table, known := range f.plans.Range {
+		if p := known.(*plan); max(p.used.Load()+idleMillis, p.quietUntil.Load()) <= now {
+			f.plans.Delete(table)
+		}
+	}
 }
 
 func (f *Format) newPlan(shapes *tableShapes, withQuery bool) *plan {

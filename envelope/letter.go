@@ -88,7 +88,7 @@ func (f *Format) cellsOf(c *Change, l *letter) []cell {
 	for i := range c.Table.Columns {
 		switch column := &c.Table.Columns[i]; {
 		case column.Hidden:
-		case f.withholds(c.Table.ID, column.Name):
+		case f.withholds(c.Table, column.Name):
 			l.Withheld = append(l.Withheld, column.Name)
 		default:
 			if c.Before != nil {

@@ -85,7 +85,7 @@ func (e *Encoder) standIn(s *step, cause error) schemas.Value {
 // warn logs at most one stand-in a minute for each table.
 func (e *Encoder) warn(s *step) {
 	const quietMillis = 60_000
-	now, until := int64(e.banks[clockBank][millisSlot].Bits), e.plan.quietUntil.Load()
+	now, until := e.now(), e.plan.quietUntil.Load()
 	if now >= until && e.plan.quietUntil.CompareAndSwap(until, now+quietMillis) {
 		e.format.log.Warn("a value cannot be converted, so null, its column's default or the epoch is published instead; "+
 			"others in this table are not logged for a minute", "row", e.format.Describe(e.change), "value", e.describeSlot(s))

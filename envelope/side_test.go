@@ -84,12 +84,12 @@ func TestASnapshotRowIsInNoTransaction(t *testing.T) {
 
 func TestNothingButTheKeyShowsAConcealedValue(t *testing.T) {
 	table := itemTable("item", schemas.Column{Type: schemas.VarChar, Length: 20, Charset: "utf8mb4"})
-	table.Key = []string{"id", "v"}
 	source := someSource()
 	source.Query = "INSERT INTO item VALUES (1, 'secret')"
 	c := &Change{Op: OpCreate, Table: table, After: item(1, schemas.TextValue([]byte("secret"))), Source: source}
 	for _, rule := range []string{"column.mask.with.3.chars", "column.mask.hash.v2.MD5.with.salt.s", "column.truncate.to.2.chars", "column.exclude.list"} {
 		excludes := rule == "column.exclude.list"
+		table.Key = map[bool][]string{false: {"id", "v"}, true: {"id"}}[excludes] // the column lists do not apply to a key
 		f := parsedFormat(t, map[string]string{rule: `shop\.item\.v`, "include.query": map[bool]string{false: "true"}[excludes]})
 		letter, err := f.DeadLetter(c, errors.New(f.Describe(c)), 1000)
 		shown := string(letter) + string(mustEncode(t, f.NewEncoder(), c)[0].Value)

@@ -151,3 +151,8 @@ func appendSerialized(dst, text []byte) []byte {
 func appendSurrogate(dst []byte, unit rune) []byte {
 	return append(dst, 0xe0|byte(unit>>12), 0x80|byte(unit>>6&0x3f), 0x80|byte(unit&0x3f))
 }
+
+// Concealed reports whether any of the table's columns is masked or truncated. It matches regular expressions, so keep it off the path of a row.
+func (t *Table) Concealed(types config.Types) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return types.Rules.Conceals(t.ID.String(), c.Name) })
+}

@@ -27,7 +27,7 @@ func TestARowThatCannotBePublishedStopsUntilThereAreDeadLetters(t *testing.T) {
 		row    string
 		wayOn  string
 	}{
-		"unconvertible": {row: misdated(2), wayOn: "event.converting.failure.handling.mode"},
+		"unconvertible": {config: stack.Config{"column.exclude.list": `.*\.id`}, row: misdated(2), wayOn: "event.converting.failure.handling.mode"},
 		"tolerated":     {config: stack.Config{"errors.tolerance": "all"}, row: misdated(2), wayOn: "2026-02-31"},
 		"request":       {config: stack.Config{"event.processing.failure.handling.mode": "warn"}, row: noisy(2, 900), wayOn: "max.request.size"},
 		"topic":         {topic: map[string]*string{"max.message.bytes": new("20000")}, row: noisy(2, 30), wayOn: "allows 20000"},
