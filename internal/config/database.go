@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // a zone's name is valid whatever the machine has installed
 )
 
 // Database says how to reach MySQL or MariaDB.
@@ -70,8 +69,7 @@ var loginRows = table[connectorDraft]{
 		into(func(c *connectorDraft) *uint32 { return &c.Database.ServerID }, between[uint32](1, math.MaxUint32))),
 	honour("database.initial.statements", "", "SQL for each new connection, with ; between statements and ;; for a semicolon; the binlog is read without its session settings",
 		into(func(c *connectorDraft) *[]string { return &c.Database.InitialStatements }, splitStatements)),
-	honour("database.connectionTimeZone", "", "only checked, since TIMESTAMP is read in UTC: SERVER, LOCAL, a zone or an offset", check[connectorDraft](timeZone)),
-	honour("database.timezone", "", "the same for MariaDbConnector, where it can also be auto or disabled", check[connectorDraft](timeZone)),
+	ignoreInConnector("TIMESTAMP is read in UTC, so its instant is right in any zone", "database.connectionTimeZone", "database.timezone"),
 	refuseInConnector("other JDBC drivers", "database.jdbc.driver").unless("com.mysql.cj.jdbc.Driver", "com.mysql.jdbc.Driver", "org.mariadb.jdbc.Driver"),
 	refuseInConnector("other JDBC drivers", "database.protocol").unless("jdbc:mysql", "jdbc:mariadb"),
 }
@@ -88,7 +86,7 @@ var timeoutRows = slices.Concat(
 		honour("database.query.timeout.ms", "600000", "how long the server may be silent after any other query; 0 is no limit",
 			into(func(c *connectorDraft) *time.Duration { return &c.Database.QueryTimeout }, milliseconds(0))),
 		honour("connect.keep.alive", "true", "whether a binlog stream that has fallen silent is opened again", check[connectorDraft](oneOf("true", "false"), "true", "false")),
-		honour("connect.keep.alive.interval.ms", "8000", "the length of that silence; less than 3000 counts as 3000",
+		honour("connect.keep.alive.interval.ms", "8000", "how long the stream may be silent before that; less than 3000 counts as 3000",
 			into(func(c *connectorDraft) *time.Duration { return &c.Database.StreamTimeout }, func(value string) (time.Duration, error) {
 				interval, err := milliseconds(0)(value)
 				return max(interval, shortestStreamTimeout), err
@@ -116,8 +114,8 @@ func driverTimeoutRows(option, twin string, field func(*Database) *time.Duration
 }
 
 var positionRows = table[connectorDraft]{
-	gtidSourceRow("gtid.source.includes", "the only GTID sources that count, each a server's UUID or MariaDB's domain-server; a new server may lack the others' transactions", true),
-	gtidSourceRow("gtid.source.excludes", "the GTID sources that do not count", false),
+	gtidSourceRow("gtid.source.includes", "expressions for the only GTID sources that count (a server's UUID, or MariaDB's domain-server); after a failover, the server may lack the others' transactions", true),
+	gtidSourceRow("gtid.source.excludes", "expressions for the GTID sources that do not count", false),
 	honour("gtid.source.filter.dml.events", "true", "whether the rows from sources that do not count are left out",
 		toggle(func(c *connectorDraft) *bool { return &c.Database.GTIDSources.keepRows }, "false", "true")).
 		mootIf(func(given map[string]string) bool {
@@ -150,15 +148,4 @@ func splitStatements(list string) ([]string, error) {
 	return statements, nil
 }
 
-var (
-	untilSemicolon = regexp.MustCompile(`(?:[^;]|;;)+`)
-	// zoneWord is what a JDBC driver takes beside the names of the zone database: keywords, offsets and abbreviations.
-	zoneWord = regexp.MustCompile(`^((?i:server|local|auto|disabled?)|Z|[A-Z]{2}T|(UTC?|GMT)?[+-](0?\d|1[0-8])(:?[0-5]\d){0,2})$`)
-)
-
-func timeZone(value string) (string, error) {
-	if _, err := time.LoadLocation(value); err != nil && !zoneWord.MatchString(value) {
-		return "", errors.New("use SERVER, a zone such as Europe/Paris, or an offset such as +01:00")
-	}
-	return value, nil
-}
+var untilSemicolon = regexp.MustCompile(`(?:[^;]|;;)+`)

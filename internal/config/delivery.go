@@ -45,11 +45,11 @@ func noDeadLetters(given map[string]string) bool {
 }
 
 var deliveryRows = table[connectorDraft]{
-	honour("event.converting.failure.handling.mode", "fail", "what a value such as February 31 does; Debezium's default is warn",
+	honour("event.converting.failure.handling.mode", "fail", "whether a value such as February 31 stops the connector, or is published as null, its column's default or the epoch; Debezium's default is warn",
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Format.Types.Unconvertible })),
-	honour("statement.events.handling.mode", "fail", "what statement-format DML on a captured table does; warn drops it, as Debezium does",
+	honour("statement.events.handling.mode", "fail", "whether statement-format DML on a captured table stops the connector, or is dropped, as in Debezium",
 		toggle(func(c *connectorDraft) *bool { return &c.WarnOnStatements }, "warn", "fail")),
-	honour("event.processing.failure.handling.mode", "fail", "warn and skip pass over a row that cannot be converted, and mark its table as diverged; a dead-letter topic comes first",
+	honour("event.processing.failure.handling.mode", "fail", "warn and skip pass over a row that cannot be converted, and mark its table as diverged; with a dead-letter topic, the row goes there instead",
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Unprocessable })),
 	honour("errors.tolerance", "none", "all sends a row that cannot be converted, or is too large, to the dead-letter topic; with no such topic, the row still stops the connector",
 		check[connectorDraft](oneOf("none", "all"), "none", "all")),
@@ -64,13 +64,13 @@ var deliveryRows = table[connectorDraft]{
 	honour("errors.log.include.messages", "false", "whether those log lines hold the row, less its masked and excluded columns",
 		boolean(func(c *connectorDraft) *bool { return &c.LogRows })),
 	ignore[connectorDraft]("a row that cannot be converted fails the same way each time, and Kafka's passing failures are always retried", "errors.retry.*"),
-	honour("errors.max.retries", "-1", "how often a failure that recurs at one place is retried; -1 has no limit",
+	honour("errors.max.retries", "-1", "how often a failure that recurs at one place is retried; -1 is no limit",
 		into(func(c *connectorDraft) *int { return &c.MaxRetries }, between(-1, math.MaxInt32))),
 	honour("retriable.restart.connector.wait.ms", "10000", "the longest pause between two attempts",
 		into(func(c *connectorDraft) *time.Duration { return &c.MaxRetryWait }, milliseconds(1))),
-	honour("exactly.once.support", "requested", "required refuses a worker without exactly.once.source.support=enabled",
+	honour("exactly.once.support", "requested", "with required, the connector is refused unless the worker has exactly.once.source.support=enabled",
 		parser[connectorDraft]{[]string{"requested", "required"}, (*connectorDraft).checkExactlyOnce}),
-	honour("offsets.storage.topic", "", "only the worker's offset.storage.topic",
+	honour("offsets.storage.topic", "", "accepted only if it names the worker's offset.storage.topic",
 		parser[connectorDraft]{set: (*connectorDraft).checkOffsetsTopic}),
 }
 

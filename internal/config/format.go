@@ -59,8 +59,8 @@ var formatRows = table[connectorDraft]{
 		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatPrefix }, topicName)),
 	honour("topic.heartbeat.name", "", "the heartbeat topic's whole name",
 		into(func(c *connectorDraft) *string { return &c.Format.HeartbeatName }, topicName)),
-	honour("include.query", "false", "whether source.query holds the statement, which the server has to log; it stays null for a table with a masked or truncated column",
+	honour("include.query", "false", "whether source.query holds the statement, if the server logs it; it stays null if the statement writes a table with a masked or truncated column",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Query })),
-	honour("skip.messages.without.change", "false", "whether an update that changes nothing in its event is left out",
+	honour("skip.messages.without.change", "false", "whether an update is left out if its key and published values stay the same",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.SkipUnchanged })),
 }

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -90,6 +92,9 @@ func modernize(given map[string]string) *modernized {
 	}
 	if early && !isSet(given, "schema.name.adjustment.mode") { // the default of 1.x, which is part of a key's bytes
 		m.properties["schema.name.adjustment.mode"] = "avro"
+	}
+	if early && !isSet(given, "database.server.id") { // 1.x drew one at random; this one is far above those that people choose
+		m.properties["database.server.id"] = fmt.Sprint(1<<31 | crc32.ChecksumIEEE([]byte(given["name"]+" "+prefix)))
 	}
 	mode := strings.ToLower(strings.TrimSpace(given["snapshot.mode"]))
 	if today, isOld := oldSnapshotModes[mode]; isOld {

@@ -35,6 +35,15 @@ func TestAnEarlyConfigMeansWhatItsSuccessorDoes(t *testing.T) {
 	}
 }
 
+func TestAnEarlyConfigNeedsNoServerID(t *testing.T) {
+	id := func(name string) uint32 {
+		return mustParse(t, nil, "topic.prefix=", "database.server.id=", "database.server.name="+name).Database.ServerID
+	}
+	if one, other := id("db1"), id("db2"); one == 0 || one == other {
+		t.Errorf("the ids are %d and %d", one, other)
+	}
+}
+
 func TestOldNamesBesideTopicPrefixAreIgnored(t *testing.T) {
 	c := mustParse(t, nil, "database.server.name=other", "table.whitelist=shop.users", "table.include.list=shop.orders")
 	if c.Format.TopicPrefix != "db1" || c.Filter.Table("shop", "users") || !slices.Equal(c.Unused, []string{"database.server.name", "table.whitelist"}) {

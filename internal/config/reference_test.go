@@ -37,8 +37,14 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func reference[S any](subject string, rows table[S]) string {
 	sections := map[treatment]string{}
-	for _, p := range rows {
-		cells := []string{code(p.keys...)}
+	var twins []string // the keys of the rows before, if they say the same
+	for i, p := range rows {
+		if next := i + 1; p.treatment == honoured && next < len(rows) && rows[next].about == p.about && rows[next].fallback == p.fallback {
+			twins = append(twins, p.keys...)
+			continue
+		}
+		cells := []string{code(slices.Concat(twins, p.keys)...)}
+		twins = nil
 		switch p.treatment {
 		case honoured:
 			fallback := code(p.fallback)
@@ -80,7 +86,8 @@ func oldNameReference() string {
 		rows += "| " + code(name.old) + " | " + code(name.today) + " |\n"
 	}
 	for _, old := range slices.Sorted(maps.Keys(oldSnapshotModes)) {
-		rows += "| " + code("snapshot.mode="+old) + " | " + code(oldSnapshotModes[old]) + " |\n"
+		mode := "snapshot.mode=" + old
+		rows += "| " + code(mode) + " | " + code(modernize(map[string]string{"snapshot.mode": old}).today[mode]) + " |\n"
 	}
 	return rows
 }

@@ -84,17 +84,17 @@ func (n *Naming) sanitize(name string) string {
 
 var namingRows = table[connectorDraft]{
 	honour(strategyKey, strategyPackage+"Default"+strategySuffix, "how a table's topic is named", strategyParser()),
-	routingRow("topic.regex", "", "the Regex strategies rename each table's topic that matches, case included",
+	routingRow("topic.regex", "", "under a Regex strategy, an expression for the topics to rename; case counts",
 		rewritePattern(func(n *Naming) *rewrite { return &n.topic })),
-	routingRow("topic.replacement", "", "its new name, with $1 or ${name} for a group",
+	routingRow("topic.replacement", "", "such a topic's new name, with $1 or ${name} for a group",
 		text(func(c *connectorDraft) *string { return &c.Format.Naming.topic.replacement })),
 	routingRow("topic.key.enforce.uniqueness", "true", "whether the Regex strategies add the table's name to every key",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Naming.uniqueKeys })),
 	routingRow("topic.key.field.name", "__dbz__physicalTableIdentifier", "the key's field that holds it",
 		text(func(c *connectorDraft) *string { return &c.Format.Naming.keyField })),
-	routingRow("topic.key.field.regex", "", "rewrites that field's value, if it matches",
+	routingRow("topic.key.field.regex", "", "an expression for the values of that field to rewrite",
 		rewritePattern(func(n *Naming) *rewrite { return &n.keyValue })),
-	routingRow("topic.key.field.replacement", "", "its new value",
+	routingRow("topic.key.field.replacement", "", "the new value, with $1 or ${name} for a group",
 		text(func(c *connectorDraft) *string { return &c.Format.Naming.keyValue.replacement })),
 }
 

@@ -85,7 +85,7 @@ var modeRows = table[connectorDraft]{
 			TimeAdaptive, TimeConnect, TimeISOString, TimeMicroseconds, TimeNanoseconds)),
 	honour("binary.handling.mode", "bytes", "the form of binary strings",
 		choice(func(c *connectorDraft) *BinaryMode { return &c.Format.Types.Binary }, BinaryBytes, BinaryBase64, BinaryBase64URL, BinaryHex)),
-	honour("enable.time.adjuster", "false", "true moves the years 1 to 99 to 19xx or 20xx, as Debezium does by default",
+	honour("enable.time.adjuster", "false", "true adds 2000 to the years below 70, and 1900 to those from 70 to 99, as Debezium does by default",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.Types.AdjustYears })),
 	honour("include.schema.comments", "false", "whether comments on columns and tables are published; "+
 		"under MariaDbConnector, include.schema.changes publishes them too, as in Debezium", parser[connectorDraft]{[]string{"true", "false"}, setComments}),
