@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,6 +20,10 @@ const (
 	maxListedTables = 100
 	// unknownKey is Debezium's word for a key without a value. Keys may be masked, so none is shown.
 	unknownKey = "<null>"
+	// chunkRows is Debezium's default chunk, in which it counts progress.
+	chunkRows = 1024
+	// progressInterval separates the IN_PROGRESS notifications of one table of an incremental snapshot.
+	progressInterval = 10 * time.Second
 )
 
 // notifier tells of the agenda's steps as Debezium's notifications. Each one's details are in the order of Debezium's hash map.
@@ -29,9 +34,9 @@ type notifier struct {
 	// stories has the unfinished requests, by number.
 	stories map[uint64]*story
 	paused  bool
-	// opening is what a run that begins with no snapshot of rows says of itself.
-	opening []string
-	told    []*envelope.Notification
+	// opens says that the start of a run has yet to be told, and afresh that it has read the definitions anew.
+	opens, afresh bool
+	told          []*envelope.Notification
 }
 
 // story is what a request's notifications need to know of it.
@@ -40,7 +45,8 @@ type story struct {
 	// tables are all of an initial or blocking snapshot's, and those that an incremental one has left. hashed is their text in hash order.
 	tables []schemas.TableID
 	hashed string
-	begun  map[schemas.TableID]bool
+	// progress says when each table that has begun was last told of.
+	progress map[schemas.TableID]time.Time
 	// stopped lists the tables of a stop that has yet to be told, and failed says that one could not be read.
 	stopped []schemas.TableID
 	failed  bool
@@ -60,18 +66,13 @@ func newNotifier(s *sequencer, state *offsets.State) *notifier {
 	for _, request := range stored.Requests() {
 		n.begin(request, jobs[request.Number])
 	}
-	switch {
-	case s.connector.planned:
-	case state.Move == nil && state.Checkpoint == nil, state.Move != nil && state.Move.To == nil:
-		n.opening = []string{"STARTED", "COMPLETED"} // the snapshot of the definitions
-	default:
-		n.opening = []string{"SKIPPED"}
-	}
+	n.opens = !s.connector.planned
+	n.afresh = state.Move == nil && state.Checkpoint == nil || state.Move != nil && state.Move.To == nil
 	return n
 }
 
 func (n *notifier) begin(request offsets.Request, jobs []offsets.Job) *story {
-	s := &story{Request: request, begun: map[schemas.TableID]bool{}}
+	s := &story{Request: request, progress: map[schemas.TableID]time.Time{}}
 	for _, job := range jobs {
 		s.tables = append(s.tables, job.Table)
 	}
@@ -86,7 +87,10 @@ func (n *notifier) tell(steps []agenda.Step) error {
 	if !n.enabled {
 		return nil
 	}
-	n.followOpening()
+	if n.opens {
+		n.opens = false
+		n.followOpening()
+	}
 	for i := range steps {
 		n.followStep(&steps[i])
 	}
@@ -112,25 +116,28 @@ func (n *notifier) tell(steps []agenda.Step) error {
 	return nil
 }
 
+// followOpening speaks for a run that begins with no initial snapshot of rows.
 func (n *notifier) followOpening() {
-	if n.opening == nil {
-		return
+	switch none := new(story); {
+	case slices.ContainsFunc(n.seq.snapshots.agenda.Requests(), func(r offsets.Request) bool { return r.Kind == offsets.Initial }):
+	case n.afresh:
+		n.say(none, "STARTED", n.name())
+		n.say(none, "DATA_COLLECTIONS_RESOLVED", n.name(), collections(n.seq.assembler.capturedTables()))
+		n.say(none, "COMPLETED", n.name())
+	default:
+		n.say(none, "SKIPPED", n.name())
 	}
-	if !slices.ContainsFunc(n.seq.snapshots.agenda.Requests(), func(r offsets.Request) bool { return r.Kind == offsets.Initial }) {
-		for _, kind := range n.opening {
-			n.say(&story{}, kind, n.name())
-		}
-	}
-	n.opening = nil
 }
 
 func (n *notifier) followStep(step *agenda.Step) {
 	if step.Job == nil {
-		if s := n.begin(step.Request, step.Jobs); s.Kind == offsets.Incremental {
+		s := n.begin(step.Request, step.Jobs)
+		if s.Kind == offsets.Incremental {
 			n.say(s, "STARTED", n.name(), collections(s.tables))
 		} else {
 			n.say(s, "STARTED", n.name())
 		}
+		n.say(s, "DATA_COLLECTIONS_RESOLVED", n.name(), collections(s.tables))
 		return
 	}
 	s := n.stories[step.Request.Number]
@@ -167,7 +174,7 @@ func (n *notifier) followAgenda() {
 	if pass := snapshots.pass; pass != nil {
 		for _, t := range pass.targets {
 			if t.Rows > 0 && snapshots.agenda.Current(t.Table) == t.Job {
-				n.sayBegun(n.stories[t.Request], t.Table)
+				n.sayProgress(n.stories[t.Request], t.Job, max(t.Estimate, t.Rows))
 			}
 		}
 	}
@@ -185,21 +192,23 @@ func (n *notifier) followAgenda() {
 	n.paused = paused
 }
 
-func (n *notifier) sayBegun(s *story, table schemas.TableID) {
-	if s.begun[table] {
+func (n *notifier) sayProgress(s *story, job *agenda.Job, total int64) {
+	if last, begun := s.progress[job.Table]; begun && (s.Kind != offsets.Incremental || time.Since(last) < progressInterval) {
 		return
 	}
-	s.begun[table] = true
-	current := detail("current_collection_in_progress", table.String())
-	if s.Kind == offsets.Incremental {
-		n.say(s, "IN_PROGRESS", current, n.name(), detail("maximum_key", unknownKey), collections(s.tables), detail("last_processed_key", unknownKey))
-	} else {
+	s.progress[job.Table] = time.Now()
+	current := detail("current_collection_in_progress", job.Table.String())
+	if s.Kind != offsets.Incremental {
 		n.say(s, "IN_PROGRESS", current, n.name(), detail("data_collections", s.hashed))
+		return
 	}
+	chunks := func(rows int64) int64 { return (rows + chunkRows - 1) / chunkRows }
+	n.say(s, "IN_PROGRESS", tallied("chunk_index", chunks(job.Rows)), detail("last_processed_key", unknownKey), tallied("total_rows", total),
+		current, n.name(), tallied("total_chunks", chunks(total)), detail("maximum_key", unknownKey), collections(s.tables))
 }
 
 func (n *notifier) sayScanned(s *story, outcome agenda.Outcome) {
-	status := "SUCCEEDED"
+	status, more := "SUCCEEDED", []envelope.Detail(nil)
 	switch {
 	case outcome.State == agenda.Skipped:
 		status, s.failed = "SQL_EXCEPTION", true
@@ -207,11 +216,15 @@ func (n *notifier) sayScanned(s *story, outcome agenda.Outcome) {
 		status = "SKIPPED"
 	case outcome.Rows == 0 && s.Kind == offsets.Incremental:
 		status = "EMPTY"
+	case s.Kind == offsets.Incremental:
+		more = append(more, tallied("total_rows", outcome.Rows))
+		fallthrough
 	default:
-		n.sayBegun(s, outcome.Table)
+		n.sayProgress(s, outcome.Job, outcome.Rows)
 	}
-	n.say(s, "TABLE_SCAN_COMPLETED", detail("scanned_collection", outcome.Table.String()), n.name(),
-		detail("total_rows_scanned", strconv.FormatInt(outcome.Rows, 10)), collections(s.tables), detail("status", status))
+	n.say(s, "TABLE_SCAN_COMPLETED", append([]envelope.Detail{
+		detail("scanned_collection", outcome.Table.String()), n.name(), tallied("total_rows_scanned", outcome.Rows), collections(s.tables), detail("status", status),
+	}, more...)...)
 }
 
 func (n *notifier) sayStopped(s *story) {
@@ -235,6 +248,10 @@ func (n *notifier) name() envelope.Detail {
 }
 
 func detail(name, value string) envelope.Detail { return envelope.Detail{Name: name, Value: value} }
+
+func tallied(name string, count int64) envelope.Detail {
+	return detail(name, strconv.FormatInt(count, 10))
+}
 
 func collections(tables []schemas.TableID) envelope.Detail {
 	return detail("data_collections", listTables(tables))

@@ -11,10 +11,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
+	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // The limits keep each job, and the checkpoint that lists the requests, within one Kafka record.
@@ -191,6 +193,32 @@ func (n *snapshots) recount() error {
 		}
 	}
 	return n.seq.notifier.tell(steps)
+}
+
+// restate describes a blocking snapshot's tables to the schema-change topic again, as Debezium does. The snapshot can do without.
+func (n *snapshots) restate(request *offsets.Request, source envelope.Source) error {
+	a := n.seq.assembler
+	if !a.settings.SchemaChanges {
+		return nil
+	}
+	tables, databases := map[schemas.TableID]bool{}, map[string]bool{}
+	for _, job := range n.agenda.Jobs() {
+		if job.Request == request.Number {
+			tables[job.Table], databases[job.Table.Database] = true, true
+		}
+	}
+	other, err := n.seq.source.another(n.seq.ctx)
+	var changes []schemas.SchemaChange
+	if err == nil {
+		defer other.conn.Close()
+		_, changes, err = ddl.ReadServer(other.query, func(database string) bool { return databases[database] })
+	}
+	if err != nil {
+		a.log.Warn("a blocking snapshot goes without its schema-change records", "cause", err)
+	}
+	source.Snapshot = ""
+	changes = slices.DeleteFunc(changes, func(change schemas.SchemaChange) bool { return !tables[change.Subject] })
+	return a.publishSchema(changes, func(int) envelope.Source { return source })
 }
 
 // tableIndex finds the tables that a signal names.
