@@ -96,23 +96,29 @@ linters:
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage,
             &binlog github.com/binwire/binwire/internal/binlog$]
-        connector:
-          files: ["${base-path}/connector/*.go", "!$test"]
+        agenda:
+          files: ["${base-path}/internal/snapshot/agenda/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog,
             &snapshot github.com/binwire/binwire/internal/snapshot$]
+        connector:
+          files: ["${base-path}/connector/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot,
+            &agenda github.com/binwire/binwire/internal/snapshot/agenda$]
         kafkasink:
           files: ["${base-path}/connector/kafkasink/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *agenda,
             &connector github.com/binwire/binwire/connector$]
         filesink:
           files: ["${base-path}/connector/filesink/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *agenda, *connector,
             &kafkasink github.com/binwire/binwire/connector/kafkasink$]
         signals:
           files: ["${base-path}/internal/signals/*.go", "!$test"]
@@ -123,20 +129,20 @@ linters:
           files: ["${base-path}/internal/worker/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *agenda, *connector, *kafkasink,
             github.com/binwire/binwire/internal/signals$,
             &filesink github.com/binwire/binwire/connector/filesink$]
         rest:
           files: ["${base-path}/internal/rest/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink, *filesink,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *agenda, *connector, *kafkasink, *filesink,
             &worker github.com/binwire/binwire/internal/worker$]
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *connector, *kafkasink, *filesink, *worker,
+          allow: [*config, *mysql, *schemas, *ddl, *offsets, *kafka, *envelope, *rowimage, *binlog, *snapshot, *agenda, *connector, *kafkasink, *filesink, *worker,
             &rest github.com/binwire/binwire/internal/rest$]
 
 formatters:

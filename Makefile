@@ -15,7 +15,7 @@ test: ## Run every test, against real MySQL, Kafka and Debezium
 	go test -count=1 -timeout=20m ./...
 
 # The tests whose outcome depends on the server, which BINWIRE_TEST_SERVER chooses.
-MATRIX_PACKAGES = ./test/capture ./test/cases ./test/ddl ./test/snapshot ./test/snapshotread ./test/values
+MATRIX_PACKAGES = ./test/capture ./test/cases ./test/ddl ./test/snapshot ./test/snapshotread ./test/start ./test/values
 MATRIX_FAULTS = Test(WorkerKilled|ConnectionCutTwice)/default_with_GTIDs
 
 test-matrix: ## Run the cases and the tests of types, DDL and crashes on each of SERVERS
