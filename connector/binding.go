@@ -17,6 +17,9 @@ import (
 type binding struct {
 	body     string // without the number
 	tableMap *rowimage.TableMap
+	// concealed says whether the definition judged has a masked or truncated column.
+	judged    *schemas.Table
+	concealed bool
 	// The rest is set by the first rows event, and checked again in each later generation.
 	generation int
 	captured   bool

@@ -89,6 +89,7 @@ func (a *assembler) mapTable(e *binlog.Event) error {
 	number, _ := rowimage.TableID(e.Body)
 	body := e.Body[min(numberSize, len(e.Body)):]
 	if known := a.tables.byNumber[number]; known != nil && known.body == string(body) {
+		a.guardQuery(known)
 		return nil
 	}
 	b := a.tables.byBody[string(body)]
@@ -106,7 +107,22 @@ func (a *assembler) mapTable(e *binlog.Event) error {
 		b.generation, b.confirmed = 0, false
 	}
 	a.tables.byNumber[number] = b
+	a.guardQuery(b)
 	return nil
+}
+
+// guardQuery drops the text of a statement that writes a table with a masked column, since the events of the other
+// tables that it writes, as through a trigger, would give the value away. Its table maps precede all of its rows.
+func (a *assembler) guardQuery(b *binding) {
+	if a.txn.query == "" {
+		return
+	}
+	if table := a.history.catalog.Table(b.tableMap.Table); table != nil && table != b.judged {
+		b.judged, b.concealed = table, table.Concealed(a.settings.Format.Types)
+	}
+	if b.concealed {
+		a.txn.query = ""
+	}
 }
 
 // rowsOp says whether an event holds rows, and what happened to them.

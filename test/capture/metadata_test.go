@@ -153,6 +153,23 @@ func TestEachRowHasItsOwnStatement(t *testing.T) {
 	}
 }
 
+func TestAStatementDoesNotLeakAMaskedValueThroughATrigger(t *testing.T) {
+	c := newCapture(t, withGTIDs, "CREATE TABLE t (id INT PRIMARY KEY, card TEXT); CREATE TABLE audit (id INT PRIMARY KEY); "+
+		"CREATE TRIGGER note BEFORE INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)",
+		stack.Config{"include.query": "true", "column.mask.with.4.chars": "c.t.card"})
+	c.catchUp()
+	harmless := "INSERT INTO audit VALUES (3)"
+	c.exec(c.logQueries(true) + "BEGIN; INSERT INTO t VALUES (1,'4111'); INSERT INTO t VALUES (2,'4111'); " + harmless + "; COMMIT")
+	c.catchUp()
+	var got []string
+	for _, r := range c.records() {
+		got = append(got, r.Source.Query)
+	}
+	if !slices.Equal(got, []string{"", "", "", "", harmless}) {
+		t.Errorf("the statements are %q", got)
+	}
+}
+
 func TestTheRowsOfALongStatement(t *testing.T) {
 	c := newCapture(t, withGTIDs, plainTable, withMetadata.With(stack.Config{"include.query": "true"}))
 	insert := func(rows int) {
