@@ -3,6 +3,7 @@ module github.com/binwire/binwire
 go 1.26.8
 
 require (
+	github.com/creack/pty v1.1.24
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/go-mysql-org/go-mysql v1.17.1
 	github.com/google/go-cmp v0.7.0

@@ -71,7 +71,7 @@ func (s *source) tableAt(ctx context.Context, id schemas.TableID, position offse
 	case table == nil:
 		return nil, fmt.Errorf("user %q cannot see the definition of %s; GRANT SELECT on that table, or leave it out with table.exclude.list", s.settings.Database.User, id)
 	case table.Unknown != "":
-		return nil, fmt.Errorf("the definition of %s cannot be read: %s; put that right, or leave the table out with table.exclude.list", id, table.Unknown)
+		return nil, fmt.Errorf("the definition of %s cannot be read: %s; put that right (a denied command needs GRANT SELECT on the whole table), or leave the table out with table.exclude.list", id, table.Unknown)
 	}
 	return table, nil
 }

@@ -143,7 +143,7 @@ func (x binlogExtent) checkFile(position offsets.Position) error {
 // transactions then, and a stream that is asked for by GTID may never touch the checkpoint's file.
 func (s *source) checkReset(ctx context.Context, checkpoint offsets.Checkpoint) error {
 	at := checkpoint.Position
-	if checkpoint.FileCreated == 0 || !at.ByGTID || at.Server != s.server.UUID || s.settings.Database.SkipPositionCheck {
+	if checkpoint.FileCreated == 0 || at.Server != s.server.UUID || s.settings.Database.SkipPositionCheck {
 		return nil
 	}
 	x, err := s.extent()
@@ -161,6 +161,8 @@ func (s *source) checkReset(ctx context.Context, checkpoint offsets.Checkpoint) 
 			}
 			return true, place.checkFile(e)
 		})
+	case !at.ByGTID:
+		return nil // locate reports the missing file
 	}
 	// What was read up to a purged file has been purged with it, unless the server never logged it.
 	read, err := offsets.ParseGTIDSet(at.GTIDs)

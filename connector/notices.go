@@ -13,15 +13,17 @@ import (
 // that match no table, which is no stop since tables can be made later, and changes that have no row events.
 type notices struct {
 	connector *Connector
-	captures  func(schemas.TableID) bool
-	// wishes are those that no table has met, and capturing says that some table has been captured.
+	assembler *assembler
+	// wishes and overrides are those that no table has met, and capturing says that some table has been captured.
 	wishes    []config.Wish
+	overrides []string
 	capturing bool
 	cascades  map[string][]string
 }
 
 func (n *notices) begin(c *Connector, a *assembler) {
-	*n = notices{connector: c, captures: a.captures, wishes: c.settings.Filter.Wishes(), cascades: map[string][]string{}}
+	*n = notices{connector: c, assembler: a, wishes: c.settings.Wishes(), cascades: map[string][]string{}}
+	n.overrides = slices.Sorted(maps.Keys(c.settings.Snapshot.Selects))
 	n.note(a.history.catalog.Definitions())
 	if unmatched := n.report(); len(unmatched) > 0 && !c.planned {
 		c.options.Log.Warn("unless the tables are yet to be made, check the filters, and GRANT SELECT on the captured tables",
@@ -36,12 +38,13 @@ func (n *notices) follow(definitions []schemas.Definition) {
 }
 
 func (n *notices) note(definitions []schemas.Definition) (changed bool) {
-	wishes, capturing := len(n.wishes), n.capturing
+	unmet, capturing := len(n.wishes)+len(n.overrides), n.capturing
 	for _, d := range definitions {
 		var keys []string
 		if d.Table != nil {
 			n.wishes = slices.DeleteFunc(n.wishes, func(w config.Wish) bool { return w.Names(d.ID.Database, d.ID.Name) })
-			if n.captures(d.ID) {
+			n.overrides = slices.DeleteFunc(n.overrides, func(name string) bool { return n.assembler.isNamed(d.ID, name) })
+			if n.assembler.captures(d.ID) {
 				n.capturing, keys = true, cascadingKeys(d.Table)
 			}
 		}
@@ -51,7 +54,7 @@ func (n *notices) note(definitions []schemas.Definition) (changed bool) {
 			}
 		}
 	}
-	return changed || wishes != len(n.wishes) || capturing != n.capturing
+	return changed || unmet != len(n.wishes)+len(n.overrides) || capturing != n.capturing
 }
 
 func cascadingKeys(table *schemas.Table) (names []string) {
@@ -69,6 +72,9 @@ func (n *notices) report() (unmatched []string) {
 	}
 	for _, wish := range n.wishes {
 		unmatched = append(unmatched, fmt.Sprintf("%s: %#q matches no table that the user can see", wish.Property, wish.Expression))
+	}
+	for _, name := range n.overrides {
+		unmatched = append(unmatched, fmt.Sprintf("%s: %#q is no table that the user can see", config.SelectsKey, name))
 	}
 	cascades := maps.Clone(n.cascades)
 	n.connector.report(func(s *Status) { s.Unmatched, s.Cascades = unmatched, cascades })

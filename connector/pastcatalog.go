@@ -2,7 +2,6 @@ package connector
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,38 +14,48 @@ import (
 	"github.com/binwire/binwire/schemas/ddl"
 )
 
-// pastCatalog gives the definitions that held at a starting point. It refuses the
-// point, before anything is published, if rows follow it whose definition cannot be known.
-func (s *source) pastCatalog(ctx context.Context, position offsets.Position) (*ddl.Catalog, error) {
-	catalog, _, err := s.catalogAt(ctx, position)
-	if err != nil {
-		return nil, err
+// undefinedRows are the rows, after some position, whose definition cannot be known.
+type undefinedRows struct {
+	tables map[string]bool
+	// end is the start of the transaction that follows the last of them.
+	end offsets.Position
+}
+
+func (u undefinedRows) String() string {
+	return strings.Join(slices.Sorted(maps.Keys(u.tables)), " and ")
+}
+
+func (s *source) stopsAt(undefined undefinedRows) bool {
+	return len(undefined.tables) > 0 && s.settings.Capture.Undefined == config.FailureStops
+}
+
+// pastCatalog gives the definitions that held at a position, as far as they can be known.
+// It looks at the binlog before the position only if rows need that.
+func (s *source) pastCatalog(ctx context.Context, position offsets.Position) (catalog *ddl.Catalog, undefined undefinedRows, err error) {
+	if catalog, _, err = s.catalogAt(ctx, position); err != nil {
+		return nil, undefined, err
 	}
-	undefined, err := s.undefinedRows(ctx, catalog, position)
-	if err != nil || len(undefined) == 0 {
-		return catalog, err
+	touched, err := s.touchedSince(ctx, position)
+	if err == nil {
+		undefined, err = s.findUndefined(ctx, catalog, position, touched)
+	}
+	if err != nil || len(undefined.tables) == 0 {
+		return catalog, undefined, err
 	}
 	if err := s.recall(ctx, catalog, position); err != nil {
-		return nil, err
+		return nil, undefined, err
 	}
-	if undefined, err = s.undefinedRows(ctx, catalog, position); err != nil || len(undefined) == 0 || s.settings.Capture.Undefined != config.FailureStops {
-		return catalog, err
-	}
-	var tables []string
-	first := position
-	for id, after := range undefined {
-		if tables = append(tables, id.String()); after.Reached(first) {
-			first = after
-		}
-	}
-	slices.Sort(tables)
-	return nil, fmt.Errorf("the definition that %s had at %s cannot be known, because later DDL changed it and its CREATE TABLE is no longer in the binlog; "+
-		"leave it out with table.exclude.list, or start from the first position that works, %s", strings.Join(tables, " and "), position, first)
+	undefined, err = s.findUndefined(ctx, catalog, position, touched)
+	return catalog, undefined, err
 }
 
 // recall fills in the unknown definitions that follow from the binlog before a position.
 func (s *source) recall(ctx context.Context, catalog *ddl.Catalog, position offsets.Position) error {
-	oldest, _, err := s.oldest()
+	x, err := s.readableExtent(ctx)
+	if err != nil {
+		return err
+	}
+	oldest, err := s.locate(ctx, s.inFiles(x.oldest), nil)
 	if err != nil {
 		return err
 	}
@@ -67,48 +76,57 @@ func (s *source) recall(ctx context.Context, catalog *ddl.Catalog, position offs
 	return err
 }
 
-// undefinedRows finds the captured tables that have rows, after a position, which neither the catalog nor
-// the stream nor the server can describe. For each it gives the position from which the server's word holds.
-func (s *source) undefinedRows(ctx context.Context, start *ddl.Catalog, position offsets.Position) (map[schemas.TableID]offsets.Position, error) {
-	touched, err := s.touchedSince(ctx, position)
-	captured := func(id schemas.TableID) bool {
-		return id.Name == "" && s.settings.Filter.Database(id.Database) || s.settings.Filter.Table(id.Database, id.Name)
-	}
-	if maps.DeleteFunc(touched, func(id schemas.TableID, _ offsets.Position) bool { return !captured(id) }); err != nil || len(touched) == 0 {
-		return nil, err
-	}
-	last := s.filePosition(position.File, position.Pos)
-	for _, after := range touched {
-		if after = s.filePosition(after.File, after.Pos); after.Reached(last) {
-			last = after
+// findUndefined finds the captured rows, after a position, which neither the catalog nor the stream nor the server can describe.
+func (s *source) findUndefined(ctx context.Context, start *ddl.Catalog, position offsets.Position, touched map[schemas.TableID]offsets.Position) (undefinedRows, error) {
+	undefined, last := undefinedRows{tables: map[string]bool{}}, s.filePosition("", 0)
+	for id, after := range touched {
+		if s.covers(id) && s.inFiles(after).Reached(last) {
+			last = s.inFiles(after)
 		}
 	}
-	catalog, undefined := ddl.NewCatalog(s.server.FoldsNames, start.Definitions()), map[schemas.TableID]offsets.Position{}
-	err = s.read(ctx, position, func(e *binlog.Event) (bool, error) {
+	if last.File == "" {
+		return undefined, nil
+	}
+	catalog, inUndefined := ddl.NewCatalog(s.server.FoldsNames, start.Definitions()), false
+	err := s.read(ctx, position, func(e *binlog.Event) (bool, error) {
 		here := s.filePosition(e.File, e.End)
-		if e.Type != binlog.TableMap {
-			statement, err := definitionIn(e)
-			if statement != nil {
-				catalog.Apply(statement)
-			}
-			return here.Reached(last), err
-		}
-		tableMap, err := rowimage.ParseTableMap(e.Body)
-		if err != nil {
-			return false, nil // the stream will report it
-		}
-		id, table := s.fold(tableMap.Table), catalog.Table(tableMap.Table)
-		after, changed := touched[id]
-		if !changed && table == nil {
-			after, changed = touched[schemas.TableID{Database: id.Database}]
-		}
-		if changed && (table == nil || table.Unknown != "") && !here.Reached(s.filePosition(after.File, after.Pos)) && captured(id) && !catalog.Shadow(id) {
-			tableMap.MariaDB = s.server.MariaDB
-			if _, described := tableMap.Definition(); !described {
-				undefined[id] = after
+		switch {
+		case e.OpensTransaction() && inUndefined:
+			undefined.end, inUndefined = s.filePosition(e.File, e.Start), false
+		case e.Type == binlog.TableMap:
+			if id, lacking := s.lacksDefinition(e, catalog, touched); lacking {
+				undefined.tables[id.String()], undefined.end, inUndefined = true, last, true
 			}
 		}
-		return false, nil
+		statement, err := definitionIn(e)
+		if statement != nil {
+			catalog.Apply(statement)
+		}
+		return here.Reached(last), err
 	})
 	return undefined, err
+}
+
+// covers reports whether a table, or a database, passes the filters.
+func (s *source) covers(id schemas.TableID) bool {
+	return id.Name == "" && s.settings.Filter.Database(id.Database) || s.settings.Filter.Table(id.Database, id.Name)
+}
+
+// lacksDefinition judges a table map. The server's word holds only after the last DDL on the table.
+func (s *source) lacksDefinition(e *binlog.Event, catalog *ddl.Catalog, touched map[schemas.TableID]offsets.Position) (schemas.TableID, bool) {
+	tableMap, err := rowimage.ParseTableMap(e.Body)
+	if err != nil {
+		return schemas.TableID{}, false // the stream will report it
+	}
+	id, table := s.fold(tableMap.Table), catalog.Table(tableMap.Table)
+	after, changed := touched[id]
+	if !changed && table == nil { // it may have been dropped with its database
+		after, changed = touched[schemas.TableID{Database: id.Database}]
+	}
+	if !changed || table != nil && table.Unknown == "" || s.filePosition(e.File, e.End).Reached(s.inFiles(after)) || !s.covers(id) || catalog.Shadow(id) {
+		return id, false
+	}
+	tableMap.MariaDB = s.server.MariaDB
+	_, described := tableMap.Definition()
+	return id, !described
 }

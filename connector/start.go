@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
@@ -23,14 +25,17 @@ type start struct {
 	// lost lists the routes on which the sink has lost changes.
 	lost   []string
 	reread reread
+	// unseen lists the tables that pass the filters, and that no earlier session could see.
+	unseen []schemas.TableID
 }
 
 func (c *Connector) findStart(ctx context.Context, source *source, state *offsets.State) (*start, error) {
 	found, err := c.chooseStart(ctx, source, state)
+	err = c.awaitServer(err)
 	if _, lost := errors.AsType[*lostError](err); lost {
 		found, err = c.startOver(ctx, source, state, err)
 	}
-	if err = c.awaitServer(err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	found.lost = state.Lost
@@ -42,10 +47,10 @@ func (c *Connector) chooseStart(ctx context.Context, source *source, state *offs
 	switch move := state.Move; {
 	case move == nil && state.Checkpoint != nil:
 		return resume(ctx, source, state)
-	case move != nil && move.StateMissing && !snapshot.OnLostState:
+	case move != nil && move.StateMissing && !snapshot.OnLostState && !inSnapshot(move):
 		return nil, errors.New("the connector has an offset, but its state topic, which holds the table definitions, is empty or gone; " +
 			"set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start anew")
-	case move != nil && move.To != nil && move.To.Snapshot != nil && !snapshot.ReadsRows:
+	case inSnapshot(move) && !snapshot.ReadsRows:
 		return nil, fmt.Errorf(`the offset is that of an unfinished snapshot, and snapshot.mode=%s reads no rows; `+
 			`set snapshot.mode=initial, or remove the offset's "snapshot" field to go on without the unread rows`, snapshot.Mode)
 	case move != nil && move.To != nil:
@@ -63,23 +68,35 @@ func (c *Connector) chooseStart(ctx context.Context, source *source, state *offs
 	return begin(ctx, source, state)
 }
 
+// inSnapshot reports whether an offset from outside is that of an unfinished snapshot, which then starts again from nothing.
+func inSnapshot(move *offsets.Move) bool {
+	return move != nil && move.To != nil && move.To.Snapshot != nil
+}
+
 // startOver goes on from the present, with a new snapshot, where the mode allows that. What was deleted in the gap stays in the topics.
 func (c *Connector) startOver(ctx context.Context, source *source, state *offsets.State, cause error) (*start, error) {
-	snapshot, moved := &c.settings.Snapshot, state.Move != nil && state.Move.To != nil
-	unfinished := moved && state.Move.To.Snapshot != nil
+	snapshot, move := &c.settings.Snapshot, state.Move
 	switch {
-	case !snapshot.Streams && !snapshot.Always && len(state.Jobs) == 0 && !unfinished:
+	case move == nil && state.Checkpoint == nil, move != nil && move.To == nil: // it is a start mode's position
+		return nil, cause
+	case snapshot.OnLostPosition || inSnapshot(move):
+	case !snapshot.Streams && !snapshot.Always && len(state.Jobs) == 0 && (move != nil || sameFilters(c.settings.Filter, state.TableLists)):
 		return nil, errRest
-	case !moved && (state.Move != nil || state.Checkpoint == nil), !snapshot.OnLostPosition && !unfinished:
+	default:
 		return nil, cause
 	}
 	c.options.Log.Warn("the stored position is lost, so the connector starts from the present", "cause", cause)
 	found, err := begin(ctx, source, state)
-	if err == nil {
-		found.reread = readAgain
-		found.checkpoint.Diverged = map[string]string{anyTable.String(): "binlog was lost before " + found.checkpoint.Position.String() + ", so rows that were deleted in it stay in the topics"}
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	harm := "its changes are missing from the topics"
+	if snapshot.ReadsRows {
+		harm = "rows that were deleted in it stay in the topics"
+	}
+	found.reread = readAgain
+	found.checkpoint.Diverged = map[string]string{anyTable.String(): fmt.Sprintf("binlog was lost before %s, so %s", found.checkpoint.Position, harm)}
+	return found, nil
 }
 
 // awaitServer has a server that is behind tried again, for a while.
@@ -94,25 +111,34 @@ func (c *Connector) awaitServer(err error) error {
 	if time.Since(c.behindSince) < patience {
 		return Retry(fmt.Errorf("%w; waiting up to %v for it to catch up", err, patience))
 	}
-	return fmt.Errorf("%w; point the connector at a server that has them, or %s", err, startAfresh)
+	return lostf("%w; point the connector at a server that has them, or %s", err, startAfresh)
 }
 
-// begin starts at the present.
+// begin starts at the present. DDL that comes while the definitions are read leaves its table unknown, so it then tries again.
 func begin(ctx context.Context, source *source, state *offsets.State) (*start, error) {
-	position, err := source.end()
-	if err != nil {
-		return nil, err
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		position, err := source.end()
+		if err != nil {
+			return nil, err
+		}
+		catalog, announcements, err := source.catalogAt(ctx, position)
+		if err != nil {
+			return nil, err
+		}
+		touched, err := source.touchedSince(ctx, position)
+		if err != nil {
+			return nil, err
+		}
+		if attempt == attempts || !slices.ContainsFunc(slices.Collect(maps.Keys(touched)), source.covers) {
+			return &start{
+				checkpoint:    offsets.Checkpoint{Position: position, Seconds: time.Now().Unix()},
+				history:       replaceHistory(state, catalog, position),
+				announcements: announcements,
+				reread:        readAll,
+			}, nil
+		}
 	}
-	catalog, announcements, err := source.catalogAt(ctx, position)
-	if err != nil {
-		return nil, err
-	}
-	return &start{
-		checkpoint:    offsets.Checkpoint{Position: position, Seconds: time.Now().Unix()},
-		history:       replaceHistory(state, catalog, position),
-		announcements: announcements,
-		reread:        readAll,
-	}, nil
 }
 
 // beginInPast announces no tables, since it could describe only today's.
@@ -121,9 +147,13 @@ func beginInPast(ctx context.Context, source *source, state *offsets.State) (*st
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := source.pastCatalog(ctx, position)
+	catalog, undefined, err := source.pastCatalog(ctx, position)
 	if err != nil {
 		return nil, err
+	}
+	if source.stopsAt(undefined) {
+		return nil, source.refuseStart(ctx, undefined.end, "the definition that %s had at %s cannot be known, because later DDL changed it "+
+			"and its CREATE TABLE is no longer in the binlog; leave it out with table.exclude.list, or start later", undefined, position)
 	}
 	return &start{checkpoint: offsets.Checkpoint{Position: position}, history: replaceHistory(state, catalog, position), reread: readNone}, nil
 }
@@ -143,7 +173,9 @@ func resume(ctx context.Context, source *source, state *offsets.State) (*start, 
 		return nil, err
 	}
 	checkpoint.Position = position
-	return &start{checkpoint: checkpoint, history: loadHistory(state, source.server.FoldsNames)}, nil
+	history := loadHistory(state, source.server.FoldsNames)
+	unseen, err := source.learnUnseen(ctx, history, position)
+	return &start{checkpoint: checkpoint, history: history, unseen: unseen}, err
 }
 
 // adopt goes on from an offset that someone else wrote.
@@ -187,7 +219,8 @@ func historyAt(ctx context.Context, source *source, state *offsets.State, positi
 			return nil, err
 		}
 	}
-	catalog, _, err := source.catalogAt(ctx, position)
+	// The stream delivers all that precedes any undefined rows, and then stops at them.
+	catalog, _, err := source.pastCatalog(ctx, position)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type idempotent struct {
 
 	// The rest belongs to the goroutine that writes.
 	tails tails
+	// history is the first version of the definitions that the tails were made with. A connector that starts over replaces them.
+	history uint64
 	// withheld is the updates that wait for the tails to be used up.
 	withheld offsets.Update
 	// ending is set once a checkpoint is to be the last, and refuses what follows it.
@@ -94,7 +96,9 @@ func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connect
 	}
 	update, d.withheld = update.After(d.withheld), offsets.Update{}
 	if len(d.tails) > 0 {
-		d.withheld = update
+		if d.withheld = update; update.Checkpoint.History.First != d.history {
+			return nil, d.distrust(doubtf("the connector has started over, and will not replay what it sent before"))
+		}
 		return nil, d.distrust(d.tails.checkAhead(update.Checkpoint.Position))
 	}
 	if d.ending = d.topics.outdated(ctx); d.sink.worker.ExactlyOnce {

@@ -73,6 +73,7 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 		return err
 	}
 	if state.Move == nil && state.Checkpoint != nil && !d.sink.lessons.doubted {
+		d.history = state.Checkpoint.History.First
 		d.tails, err = d.readTails(ctx, mine, stored, present)
 		if cause, doubted := errors.AsType[*doubt](err); doubted {
 			d.sink.warnOfRepeats(cause)

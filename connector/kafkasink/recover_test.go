@@ -2,6 +2,7 @@ package kafkasink
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +123,18 @@ func TestOnlyALimitThatWasReadRefusesARecord(t *testing.T) {
 		batch, err := (&session{sink: sink, topics: newTopics(sink)}).prepare(t.Context(), slices.Values([]*envelope.Change{change}), nil)
 		if assumed && (err != nil || batch.Size() < len(noise)) || !assumed && (err == nil || !strings.Contains(err.Error(), "max.message.bytes")) {
 			t.Errorf("assumed %v: error %v", assumed, err)
+		}
+	}
+}
+
+// After a reset of the binlog, the tails name transactions that seem to lie ahead for ever.
+func TestAConnectorThatStartsOverDoesNotWaitForItsTails(t *testing.T) {
+	for first, wantDoubt := range map[uint64]bool{3: false, 9: true} {
+		sink := newSink(nil, Options{Connector: newWorld(t, 1).settings, Log: slog.New(slog.DiscardHandler)})
+		d := &idempotent{session: &session{sink: sink}, history: 3, tails: tails{{Topic: "p.db.a"}: {"bin.000007:90|0|db.a|0|c"}}}
+		checkpoint := offsets.Checkpoint{Position: offsets.Position{File: "bin.000001", Pos: 4}, History: offsets.History{First: first}}
+		if _, err := d.Commit(t.Context(), offsets.Update{Checkpoint: checkpoint}); (err != nil) != wantDoubt || sink.lessons.doubted != wantDoubt {
+			t.Errorf("with definitions from %d on, a checkpoint gives %v", first, err)
 		}
 	}
 }

@@ -101,6 +101,9 @@ func (r Request) register(conn *mysql.Conn) error {
 	return conn.Needs("REPLICATION SLAVE", conn.ReadOK())
 }
 
+// ErrAnonymous is a server's refusal to send what it logged before it had GTIDs.
+var ErrAnonymous = errors.New("gtid_mode was turned ON before the connector had read the transactions without GTIDs")
+
 // explain adds the way on to the server's refusal. MySQL has one code for every
 // failure to send its binlog, so only the text tells them apart.
 func (r Request) explain(err error) error {
@@ -116,8 +119,7 @@ func (r Request) explain(err error) error {
 		return fmt.Errorf("the binlog holds an event of over 1 GiB, which no server can send, or a damaged length (%w); "+
 			`a request by GTID would meet it again, so leave "gtids" out of any offset beyond it`, err)
 	case strings.Contains(answer.Message, "anonymous transaction when @@GLOBAL.GTID_MODE = ON"):
-		return fmt.Errorf("gtid_mode was turned ON before the connector had read the transactions without GTIDs; "+
-			"run SET GLOBAL gtid_mode=ON_PERMISSIVE, restart the connector, and turn it ON again once that has caught up (%w)", err)
+		return fmt.Errorf("%w; run SET GLOBAL gtid_mode=ON_PERMISSIVE, restart the connector, and turn it ON again once that has caught up (%w)", ErrAnonymous, err)
 	}
 	return fmt.Errorf("cannot read the binlog from %s: %w; if that position is wrong or purged, stop the connector and change or delete its offsets", r.From, err)
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/binwire/binwire/connector"
+	"github.com/binwire/binwire/internal/worker"
 )
 
 // progressBar shows a snapshot on one line of a terminal.
@@ -19,11 +22,38 @@ type progressBar struct {
 	shown bool
 }
 
-func newProgressBar(out *os.File) *progressBar {
-	if !term.IsTerminal(int(out.Fd())) {
+func newProgressBar(out io.Writer) *progressBar {
+	if file, isFile := out.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
 		return &progressBar{}
 	}
 	return &progressBar{out: out}
+}
+
+// follow shows the snapshots of a worker's connectors as one, until ctx ends.
+func (b *progressBar) follow(ctx context.Context, w *worker.Worker) {
+	if b.out == nil {
+		return
+	}
+	defer b.show(nil)
+	shown := map[string]bool{}
+	for ticks := time.Tick(250 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		connectors, _ := w.Connectors() // a worker that has not started has none
+		var all *connector.SnapshotReport
+		for _, c := range connectors {
+			if report := c.Health.Snapshot; report != nil && !c.HasFailed() && (report.Running || shown[c.Name]) {
+				all, shown[c.Name] = cmp.Or(all, &connector.SnapshotReport{}), true
+				all.Running, all.Tables = all.Running || report.Running, append(all.Tables, report.Tables...)
+			}
+		}
+		if b.show(all); !b.shown {
+			clear(shown)
+		}
+	}
 }
 
 // show ends the line once no snapshot is running. It leaves the cursor at the line's start, so other output overwrites the bar.
@@ -39,18 +69,22 @@ func (b *progressBar) show(report *connector.SnapshotReport) {
 		b.shown = false
 	case b.shown:
 		_, _ = fmt.Fprint(b.out, eraseRest)
+		b.shown = false
 	}
 }
 
 func progressLine(report *connector.SnapshotReport) string {
 	const width = 24
-	var rows, estimate int64
-	var left string
+	var rows, estimate, seconds int64
 	for _, table := range report.Tables {
 		rows, estimate = rows+table.Rows, estimate+table.Estimate
-		if table.SecondsLeft != nil && report.Running {
-			left = fmt.Sprintf(", %v left", time.Duration(*table.SecondsLeft)*time.Second)
+		if table.SecondsLeft != nil {
+			seconds = max(seconds, *table.SecondsLeft)
 		}
+	}
+	var left string
+	if seconds > 0 {
+		left = fmt.Sprintf(", %v left", time.Duration(seconds)*time.Second)
 	}
 	percent := 100
 	if report.Running {

@@ -43,7 +43,7 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 				return err
 			}
 			from.password = cmp.Or(from.password, os.Getenv("MYSQL_PWD"))
-			err = tail(command.Context(), from, options, command.OutOrStdout(), log)
+			err = tail(command.Context(), from, options, command.OutOrStdout(), newProgressBar(command.ErrOrStderr()), log)
 			// An interrupt and a reader that has seen enough are the usual ways to end.
 			if command.Context().Err() != nil || errors.Is(err, errReaderGone) {
 				return nil
@@ -51,7 +51,7 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&options.from, "from", "latest", "where to start: "+startForms)
+	command.Flags().StringVar(&options.from, "from", "", "where to start: "+startForms+" (default latest)")
 	command.Flags().StringArrayVar(&options.set, "set", nil, "a connector property, as key=value; it may be repeated")
 	command.Flags().BoolVar(&options.exitAtEnd, "exit-at-end", false, "exit at the end of the binlog, instead of waiting for more")
 	return command
@@ -63,17 +63,33 @@ type tailOptions struct {
 	exitAtEnd bool
 }
 
-func tail(ctx context.Context, from source, options tailOptions, out io.Writer, log *slog.Logger) error {
-	properties, err := startProperties(options.from)
-	if err != nil {
-		return err
-	}
-	for _, assignment := range options.set {
+// properties gives the connector properties that the options stand for.
+func (o tailOptions) properties() (map[string]string, error) {
+	properties := map[string]string{}
+	for _, assignment := range o.set {
 		key, value, assigned := strings.Cut(assignment, "=")
 		if !assigned {
-			return errors.New("--set takes a connector property as key=value")
+			return nil, errors.New("--set takes a connector property as key=value")
 		}
 		properties[key] = value
+	}
+	if o.from == "" && (properties["snapshot.mode"] != "" || properties[config.StartupModeKey] != "") {
+		return properties, nil
+	}
+	start, err := startProperties(cmp.Or(o.from, "latest"))
+	for key, value := range start {
+		if _, set := properties[key]; set {
+			return nil, fmt.Errorf("--from and --set both give %s; remove one of them", key)
+		}
+		properties[key] = value
+	}
+	return properties, err
+}
+
+func tail(ctx context.Context, from source, options tailOptions, out io.Writer, bar *progressBar, log *slog.Logger) error {
+	properties, err := options.properties()
+	if err != nil {
+		return err
 	}
 	settings, err := from.settings(properties)
 	if err != nil {
@@ -89,7 +105,6 @@ func tail(ctx context.Context, from source, options tailOptions, out io.Writer, 
 		log.Warn("these properties have no effect", "properties", settings.Unused)
 	}
 	announce := sync.OnceFunc(func() { log.Info("listening for changes", "database", from.database, "table", cmp.Or(from.table, "*")) })
-	bar := newProgressBar(os.Stderr)
 	defer bar.show(nil)
 	return connector.New(settings, filesink.New(pipe{out}, settings, log), connector.Options{
 		Log:       log,

@@ -40,7 +40,7 @@ func workerCommand(version string, log *slog.Logger) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return serve(command.Context(), settings, definitions, version, log)
+			return serve(command.Context(), settings, definitions, version, newProgressBar(command.ErrOrStderr()), log)
 		},
 	}
 }
@@ -69,7 +69,7 @@ func readConnectors(paths []string, settings *config.Worker) ([]config.Definitio
 	return definitions, errors.Join(problems...)
 }
 
-func serve(ctx context.Context, settings *config.Worker, definitions []config.Definition, version string, log *slog.Logger) error {
+func serve(ctx context.Context, settings *config.Worker, definitions []config.Definition, version string, bar *progressBar, log *slog.Logger) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(settings.REST.Host, strconv.Itoa(settings.REST.Port)))
 	if err != nil {
 		return fmt.Errorf("cannot serve the REST API: %w; end what holds the address, or set listeners to another one", err)
@@ -100,6 +100,10 @@ func serve(ctx context.Context, settings *config.Worker, definitions []config.De
 		// Whoever is still connected after that is cut off by the exit.
 		_ = server.Shutdown(closing)
 		return err
+	})
+	parts.Go(func() error {
+		bar.follow(ctx, w)
+		return nil
 	})
 	return parts.Wait()
 }

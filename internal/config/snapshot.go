@@ -2,7 +2,9 @@ package config
 
 import (
 	"errors"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,6 +34,8 @@ type SnapshotPolicy struct {
 	Streams bool
 	// OnLostPosition and OnLostState have it go on, and not stop, when its binlog or its definitions are gone.
 	OnLostPosition, OnLostState bool
+	// Abandons has it give up the snapshot that another mode left unfinished.
+	Abandons bool
 }
 
 // SnapshotMode is snapshot.mode.
@@ -53,7 +57,7 @@ var snapshotPolicies = map[SnapshotMode]SnapshotPolicy{
 	SnapshotInitialOnly: {ReadsRows: true},
 	SnapshotAlways:      {ReadsRows: true, Always: true, Streams: true, OnLostPosition: true, OnLostState: true},
 	SnapshotWhenNeeded:  {ReadsRows: true, Streams: true, OnLostPosition: true},
-	SnapshotNoData:      {Streams: true},
+	SnapshotNoData:      {Streams: true, Abandons: true},
 	SnapshotRecovery:    {Streams: true, OnLostState: true},
 }
 
@@ -68,7 +72,8 @@ const (
 )
 
 const (
-	selectsKey = "snapshot.select.statement.overrides"
+	// SelectsKey lists the tables that are read through a query.
+	SelectsKey = "snapshot.select.statement.overrides"
 	// maxSnapshotThreads stays well below MySQL's default max_connections.
 	maxSnapshotThreads = 64
 )
@@ -84,11 +89,11 @@ var snapshotRows = table[connectorDraft]{
 		into(func(c *connectorDraft) *Names { return &c.Snapshot.Tables }, func(list string) (Names, error) {
 			return parseNames("snapshot.include.collection.list", list)
 		})),
-	honour(selectsKey, "", "the db.table names for which a query is read instead", parser[connectorDraft]{set: (*connectorDraft).listSelects}),
-	honourEach(selectsKey+".*", "the SELECT for one of those tables", func(c *connectorDraft, key, query string) error {
-		name := strings.TrimPrefix(key, selectsKey+".")
+	honour(SelectsKey, "", "the db.table names for which a query is read instead", parser[connectorDraft]{set: (*connectorDraft).listSelects}),
+	honourEach(SelectsKey+".*", "the SELECT for one of those tables", func(c *connectorDraft, key, query string) error {
+		name := unquoter.Replace(strings.TrimPrefix(key, SelectsKey+"."))
 		if _, listed := c.Snapshot.Selects[name]; !listed {
-			return errors.New("the whole table would be read, since " + selectsKey + " does not list it; add it there")
+			return errors.New("the whole table would be read, since " + SelectsKey + " does not list it; add it there")
 		}
 		c.Snapshot.Selects[name] = strings.TrimRight(query, "; \t\r\n")
 		return nil
@@ -127,10 +132,13 @@ func configuredRow(name, about string, field func(*SnapshotPolicy) *bool) proper
 		})
 }
 
+// unquoter drops the quotes that Debezium allows round the parts of a table's name.
+var unquoter = strings.NewReplacer("`", "", `"`, "")
+
 func (c *connectorDraft) listSelects(value string) error {
 	c.Snapshot.Selects = map[string]string{}
 	for name := range strings.SplitSeq(value, ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		if name = unquoter.Replace(strings.TrimSpace(name)); name != "" {
 			c.Snapshot.Selects[name] = ""
 		}
 	}
@@ -139,10 +147,12 @@ func (c *connectorDraft) listSelects(value string) error {
 
 // complete settles what depends on several properties.
 func (s *Snapshot) complete(found *findings) {
-	s.ReadsRows = s.ReadsRows || s.Always
-	for name, query := range s.Selects {
-		if query == "" {
-			found.refuse(selectsKey, "it lists "+name+", which has no query; give that in "+selectsKey+"."+name)
+	if s.Mode == SnapshotConfigured {
+		s.ReadsRows, s.Abandons = s.Always, !s.Always
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Selects)) {
+		if s.Selects[name] == "" {
+			found.refuse(SelectsKey, "it lists "+name+", which has no query; give that in "+SelectsKey+"."+name)
 		}
 	}
 }

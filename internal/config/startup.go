@@ -86,7 +86,8 @@ func (s *Startup) complete(snapshot *Snapshot, found *findings) {
 	switch withRows := s.Mode == StartWithRows; {
 	case s.Mode == "":
 	case !withRows && !given("snapshot.mode"):
-		snapshot.Mode, snapshot.SnapshotPolicy = SnapshotNoData, snapshotPolicies[SnapshotNoData]
+		// A start mode says nothing about a stored position, so a snapshot that has begun is not abandoned.
+		snapshot.Mode, snapshot.SnapshotPolicy = SnapshotNoData, SnapshotPolicy{Streams: true}
 	case withRows && !snapshot.ReadsRows:
 		found.refuse(StartupModeKey, "it reads the existing rows, and snapshot.mode="+string(snapshot.Mode)+" does not; remove one of them")
 	case !withRows && snapshot.ReadsRows:

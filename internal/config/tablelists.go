@@ -58,12 +58,12 @@ type Wish struct {
 	ofDatabase           bool
 }
 
-// Wishes lists the expressions of the include lists of databases and tables.
-func (f *Filter) Wishes() (wishes []Wish) {
-	for _, list := range []*selection{&f.databases, &f.tables} {
+// Wishes lists the expressions of the include lists of databases and tables, and of the tables to snapshot.
+func (c *Connector) Wishes() (wishes []Wish) {
+	for _, list := range []*selection{&c.Filter.databases, &c.Filter.tables, {c.Snapshot.Tables, c.Snapshot.ReadsRows}} {
 		for one := range slices.Chunk(list.patterns, 1) {
 			if list.include {
-				wishes = append(wishes, Wish{list.key, one[0].text, Names{list.key, one}, list == &f.databases})
+				wishes = append(wishes, Wish{list.key, one[0].text, Names{list.key, one}, list == &c.Filter.databases})
 			}
 		}
 	}
