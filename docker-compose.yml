@@ -2,7 +2,7 @@
 # The passwords are public and nothing is encrypted, so every port is on loopback only.
 #
 #   docker compose up --build --wait
-#   curl localhost:8083/connectors/gmall/status    # changes are captured once the task is RUNNING
+#   curl localhost:8083/connectors/gmall/status    # the existing rows come first, then each change
 #   docker compose exec mysql mysql -uroot -pexample --default-character-set=utf8mb4 \
 #     -e "INSERT INTO gmall.base_trademark (tm_name) VALUES ('华为')"
 #   docker compose exec kafka /opt/kafka/bin/kafka-console-consumer.sh \

@@ -1,5 +1,5 @@
-// Command demo starts MySQL, Kafka and binwire, changes some rows, and prints the events
-// that it reads back from Kafka. It leaves nothing running.
+// Command demo starts MySQL with some rows, Kafka and binwire, changes the rows, and prints
+// the events that it reads back from Kafka. It leaves nothing running.
 package main
 
 import (
@@ -21,14 +21,18 @@ CREATE TABLE gmall.base_trademark (
   id       BIGINT       NOT NULL PRIMARY KEY,
   tm_name  VARCHAR(100) NOT NULL,
   logo_url VARCHAR(200)
-)`
+);
+INSERT INTO gmall.base_trademark VALUES (1, '华为', '/static/huawei.png'), (2, '小米', NULL)`
+
+// existingRows counts those that the schema inserts.
+const existingRows = 2
 
 // changes are the statements to run, and how many records each one makes.
 var changes = []struct {
 	statement string
 	records   int
 }{
-	{"INSERT INTO gmall.base_trademark VALUES (1, '华为', '/static/huawei.png'), (2, '小米', NULL)", 2},
+	{"INSERT INTO gmall.base_trademark VALUES (3, '联想', '/static/lenovo.png')", 1},
 	{"UPDATE gmall.base_trademark SET logo_url = '/static/xiaomi.png' WHERE tm_name = '小米'", 1},
 	{"DELETE FROM gmall.base_trademark WHERE tm_name = '华为'", 2},
 }
@@ -61,7 +65,9 @@ func run() error {
 		return err
 	}
 	defer worker.Close()
-	if err := register(worker, db.Connector("shop", "gmall")); err != nil {
+	config := db.Connector("shop", "gmall")
+	delete(config, "snapshot.mode") // The default reads the existing rows first.
+	if err := register(worker, config); err != nil {
 		return err
 	}
 	if err := showChanges(db, broker); err != nil {
@@ -83,25 +89,36 @@ func register(worker *stack.Worker, config stack.Config) error {
 }
 
 func showChanges(db *stack.MySQL, broker *stack.Kafka) error {
-	shown := 0
+	heading("The rows that the table already held")
+	shown, err := showRecords(broker, 0, existingRows)
+	if err != nil {
+		return err
+	}
 	for _, change := range changes {
 		time.Sleep(time.Second) // For the eye to keep up.
 		heading(change.statement)
 		if err := db.Exec(change.statement); err != nil {
 			return err
 		}
-		records, err := broker.Await(shown+change.records, topic)
-		if err != nil {
+		if shown, err = showRecords(broker, shown, change.records); err != nil {
 			return err
 		}
-		for _, record := range records[shown:] {
-			if err := showRecord(record); err != nil {
-				return err
-			}
-		}
-		shown = len(records)
 	}
 	return nil
+}
+
+// showRecords waits for more records than have been shown, prints them, and returns the new total.
+func showRecords(broker *stack.Kafka, shown, more int) (int, error) {
+	records, err := broker.Await(shown+more, topic)
+	if err != nil {
+		return 0, err
+	}
+	for _, record := range records[shown:] {
+		if err := showRecord(record); err != nil {
+			return 0, err
+		}
+	}
+	return len(records), nil
 }
 
 func showRecord(record *kgo.Record) error {

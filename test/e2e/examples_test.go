@@ -32,9 +32,13 @@ func TestExamples(t *testing.T) {
 	}))(t)
 	stack.Must(worker.AwaitTask("gmall", "RUNNING"))(t)
 
+	const topic = "shop.gmall.base_trademark"
+	stack.Must(sharedBroker.Await(1, topic))(t)
 	stack.Check(t, db.Exec("INSERT INTO gmall.base_trademark (tm_name) VALUES ('华为')"))
-	value := string(stack.Must(sharedBroker.Await(1, "shop.gmall.base_trademark"))(t)[0].Value)
-	if want := `{"before":null,"after":{"id":1,"tm_name":"华为","logo_url":null},`; !strings.HasPrefix(value, want) {
-		t.Errorf("got %s, want it to begin %s", value, want)
+	records := stack.Must(sharedBroker.Await(2, topic))(t)
+	for i, row := range []string{`{"id":1,"tm_name":"小米","logo_url":"/static/xiaomi.png"}`, `{"id":2,"tm_name":"华为","logo_url":null}`} {
+		if value, want := string(records[i].Value), `{"before":null,"after":`+row; !strings.HasPrefix(value, want) {
+			t.Errorf("got %s, want it to begin %s", value, want)
+		}
 	}
 }

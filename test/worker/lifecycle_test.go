@@ -162,7 +162,7 @@ func TestSecretsAndFailures(t *testing.T) {
 
 	read := get[stack.Config](t, w, "/connectors/good/config")
 	stack.Check(t, refusal(w.Update("good", read.With(stack.Config{"database.hostname": "localhost"})), 400, "database.password", "database.hostname"))
-	stack.Check(t, refusal(w.Update("good", read.With(stack.Config{"transforms": "a", "snapshot.mode": ""})), 400, "2 error(s)", "transforms", "no_data"))
+	stack.Check(t, refusal(w.Update("good", read.With(stack.Config{"transforms": "a", "snapshot.mode": "custom"})), 400, "2 error(s)", "transforms", "no_data"))
 	stack.Check(t, w.Update("good", read.With(stack.Config{"tombstones.on.delete": "false"})))
 	awaitTask(t, w, "good", "RUNNING")
 	s.insert(1)
