@@ -77,6 +77,7 @@ func newAssembler(around surroundings, start *start) (*assembler, error) {
 		xa: newPreparedSet(start.checkpoint.Prepared), partial: start.checkpoint.Partial, diverged: start.checkpoint.Diverged,
 	}
 	a.history.catalog.Captured = a.captures
+	a.history.catalog.Named = func(id schemas.TableID) bool { return a.settings.Filter.SpellsOut(id.Database, id.Name) }
 	for i := range a.history.versions {
 		a.track(a.history.versions[i].Definition)
 	}

@@ -24,7 +24,7 @@ func (a *assembler) captures(id schemas.TableID) bool {
 func (a *assembler) noteShadow(id schemas.TableID) {
 	if !a.tables.shadows[id] && a.settings.Filter.Table(id.Database, id.Name) && a.history.catalog.Shadow(id) {
 		a.tables.shadows[id] = true
-		a.log.Info("leaving out the rows of an online schema change's working table", "table", id.String())
+		a.log.Info("leaving out the rows of an online schema change's working table; if a _new table is your own, spell out its name in table.include.list", "table", id.String())
 	}
 }
 

@@ -44,6 +44,16 @@ func (f *Filter) Table(db, table string) bool {
 	return f.Database(db) && f.selects(&f.tables, db+"."+table) || f.Signals(db, table)
 }
 
+// SpellsOut reports whether table.include.list has a table's very name, and not just an expression that matches it.
+func (f *Filter) SpellsOut(db, table string) bool {
+	name := db + "." + table
+	return f.tables.include && slices.ContainsFunc(f.tables.patterns, func(p pattern) bool {
+		return p.text == Literal(name) || strings.EqualFold(unescapeDots.Replace(p.text), name)
+	})
+}
+
+var unescapeDots = strings.NewReplacer(`\.`, ".", "[.]", ".")
+
 // Signals reports whether the rows that are inserted into a table are signals.
 func (f *Filter) Signals(db, table string) bool {
 	return f.signalTables != nil && slices.ContainsFunc(f.signalTables, func(name string) bool { return strings.EqualFold(name, db+"."+table) })

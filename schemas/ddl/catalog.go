@@ -15,6 +15,9 @@ type Catalog struct {
 	// Captured is the table filter; nil accepts every table. It matters only to CREATE UNIQUE INDEX,
 	// which Debezium neither describes nor takes for the key if the table is not captured.
 	Captured func(schemas.TableID) bool
+	// Named reports whether the user has asked for a table by its very name, if it is set. Such a
+	// table is not taken for a shadow on the strength of its name and columns alone.
+	Named func(schemas.TableID) bool
 
 	foldNames bool
 	// databases maps a database's name and a table's name to the definition. That of the

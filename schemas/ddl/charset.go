@@ -3,7 +3,6 @@ package ddl
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -92,10 +91,10 @@ func decodeText(raw, charsetName string) (string, bool) {
 	return raw, isASCII(raw) && !isWide(charsetName)
 }
 
-// isWide reports whether even ASCII takes several bytes a character.
-func isWide(charsetName string) bool {
-	return slices.Contains([]string{"ucs2", "utf16", "utf16le", "utf32"}, charsetName)
-}
+// wideUnits gives the size of an ASCII character, where that is several bytes.
+var wideUnits = map[string]int{"ucs2": 2, "utf16": 2, "utf16le": 2, "utf32": 4}
+
+func isWide(charsetName string) bool { return wideUnits[charsetName] > 0 }
 
 // sameBytes reports whether text is known to be stored alike in two character sets.
 func sameBytes(text, from, to string) bool {

@@ -182,7 +182,11 @@ func resolveLabel(label literal, columnCharset string) (string, error) {
 	if asBytes || columnCharset == binary {
 		from = columnCharset
 	}
-	text, decoded := decodeText(label.bytes(), from)
+	raw := label.bytes()
+	if unit := wideUnits[from]; unit > 0 {
+		raw = strings.Repeat("\x00", (unit-len(raw)%unit)%unit) + raw // The server pads a short first character.
+	}
+	text, decoded := decodeText(raw, from)
 	if !decoded {
 		return "", fmt.Errorf("cannot be decoded from the character set %s", from)
 	}

@@ -35,6 +35,14 @@ func TestEffects(t *testing.T) {
 	}
 }
 
+func TestOnlyTheServersLayoutCastsDoubtOnALabel(t *testing.T) {
+	for column, doubtful := range map[string]bool{"`a``b` enum('?')": true, "a enum('?')": true, "a ENUM('?')": false, "`a b` ENUM('?')": false} {
+		if table := shop("CREATE TABLE t (\n  " + column + "\n)").Table(inShop("t")); table.Unknown != "" != doubtful {
+			t.Errorf("%s: unknown is %q", column, table.Unknown)
+		}
+	}
+}
+
 func TestShadows(t *testing.T) {
 	long := strings.Repeat("t", longestName)
 	for _, test := range []struct {

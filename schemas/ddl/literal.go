@@ -107,6 +107,9 @@ func (p *parser) comment() string {
 // stringLiteral reads quoted, hexadecimal or bit text, after an optional introducer such as _latin1.
 func (p *parser) stringLiteral() literal {
 	value := literal{kind: quotedLiteral, charset: p.clientCharset, via: p.connectionCharset}
+	if p.binaryClient {
+		value.charset = p.connectionCharset
+	}
 	if p.atIntroducer() {
 		value.charset, value.via = p.knownCharset(p.unquote(p.advance())[1:]).name(), ""
 	}

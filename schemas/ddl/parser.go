@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ type parser struct {
 	// byServer is set if the server wrote the text, which then spells out every NOT NULL.
 	byServer      bool
 	shown, failed bool // as in Query
+	// binaryClient is set if strings reach the connection's character set as the bytes that they are.
+	binaryClient bool
 	// modeUntold is set if the text may have been read under another sql_mode than mode.
 	modeUntold bool
 	// charsetProblem is set when the text cannot be decoded.
@@ -52,7 +55,7 @@ func newParser(q Query) *parser {
 		p.clientCharset, p.connectionCharset = utf8mb4, utf8mb4
 		p.mode &^= modeNoBackslashEscapes
 	}
-	if q.ClientCollation == 0 || p.clientCharset == binary {
+	if p.binaryClient = p.clientCharset == binary; p.binaryClient || q.ClientCollation == 0 {
 		p.clientCharset = utf8mb4
 	}
 	if _, supported := schemas.TextDecoder(p.clientCharset); !supported && !isASCII(p.source) {
@@ -80,11 +83,14 @@ func writtenByServer(source string) bool {
 			strings.Contains(source, " bigint unsigned NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */,\n"))
 }
 
+// printedOpening matches the server's way to begin a list of columns, up to a type in lower case.
+var printedOpening = regexp.MustCompile(" \\(\n  ((`[^`]*`)+|(\"[^\"]*\")+|[^ `\"]+) [a-z]")
+
 // looksPrinted recognises the server's layout where nothing else gives it away: after CREATE ... LIKE
 // a temporary table, and after a CREATE ... SELECT on MariaDB or into an engine other than InnoDB.
 // A dump has that layout too, but always with a character set, and under NO_AUTO_VALUE_ON_ZERO.
 func (p *parser) looksPrinted() bool {
-	if !strings.HasPrefix(p.source, "CREATE ") || !strings.Contains(p.source, " (\n  ") {
+	if !strings.HasPrefix(p.source, "CREATE ") || !printedOpening.MatchString(p.source) {
 		return false
 	}
 	return !strings.Contains(p.source, " DEFAULT CHARSET=") ||

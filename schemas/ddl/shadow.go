@@ -25,10 +25,14 @@ var (
 func (c *Catalog) Shadow(id schemas.TableID) bool {
 	id = c.fold(id)
 	originals := c.originals(id)
-	if table := c.Table(id); table != nil && table.Lookalike {
+	if table := c.Table(id); table != nil && c.isLookalike(table) {
 		return slices.ContainsFunc(originals, func(original *schemas.Table) bool { return c.copiesInto(original.ID, id) })
 	}
 	return len(originals) > 0 || c.amongGhosts(id)
+}
+
+func (c *Catalog) isLookalike(table *schemas.Table) bool {
+	return table.Lookalike || c.Named != nil && perconaName.MatchString(table.ID.Name) && !ghostName.MatchString(table.ID.Name) && c.Named(table.ID)
 }
 
 func hasWorkingName(name string) bool {
@@ -87,7 +91,7 @@ func (c *Catalog) copiesInto(original, shadow schemas.TableID) bool {
 // standsIn reports whether a table that is about to be renamed is a shadow. Its original may be gone already.
 func (c *Catalog) standsIn(from, to schemas.TableID) bool {
 	table := c.Table(from)
-	return c.Shadow(from) || table != nil && !table.Lookalike && namedAfter(from.Name, to.Name)
+	return c.Shadow(from) || table != nil && !c.isLookalike(table) && namedAfter(from.Name, to.Name)
 }
 
 // markLookalikes judges tables that have just got their names, and that nobody has seen yet.

@@ -136,7 +136,7 @@ func Parse(q Query) *Statement {
 	case s.Kind == Definition:
 		s.text = p.wholeText()
 		s.wording = p.wording(first.start, len(p.source))
-	case s.Kind == Irrelevant && announced(p.source, first):
+	case s.Kind == Irrelevant && announced(p.source, first) && !holdsPassword(start.lexer, first):
 		s.text = p.wholeText()
 	}
 	s.Tables = distinct(s.Tables)

@@ -18,6 +18,19 @@ func announced(source string, first token) bool {
 	return first.kind != tokenEnd && !unannounced.MatchString(strings.TrimSpace(source))
 }
 
+// holdsPassword looks, from first on, for the words that come before a password or its hash.
+// MariaDB logs them as they were written, and a comment before them gets past unannounced.
+func holdsPassword(rest lexer, first token) bool {
+	for t := first; t.kind != tokenEnd; {
+		next := rest.next()
+		if t.is("IDENTIFIED") || t.is("PASSWORD") && (first.is("SET") || next.kind == tokenString) {
+			return true
+		}
+		t = next
+	}
+	return false
+}
+
 func (p *parser) wholeText() string { return strings.TrimSpace(p.display(p.source)) }
 
 // opening returns the statement from its first token up to the current one. Each table's record

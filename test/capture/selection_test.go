@@ -40,6 +40,14 @@ func TestOnlineSchemaChangesNeedNoSetUp(t *testing.T) {
 	}
 }
 
+func TestTablesThatOnlyHaveTheNamesOfWorkingTables(t *testing.T) {
+	c := newCapture(t, withGTIDs, plainTable+"; CREATE TABLE _t_del LIKE t", stack.Config{"table.include.list": `c\..*,c\._t_new`})
+	c.catchUp()
+	c.follows("CREATE TABLE _t_old LIKE t; CREATE TABLE _t_new LIKE t; CREATE TABLE __t_new LIKE t; "+
+		"INSERT INTO _t_del VALUES (1); INSERT INTO _t_old VALUES (2); INSERT INTO _t_new VALUES (3); INSERT INTO __t_new VALUES (4)",
+		`c _t_del {"id":1}`, `c _t_old {"id":2}`, `c _t_new {"id":3}`)
+}
+
 // announced compares the first three words of each new schema-change record's statement.
 func (c *capture) announced(want ...string) {
 	c.t.Helper()

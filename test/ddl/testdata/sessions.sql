@@ -27,4 +27,7 @@ ALTER TABLE bytes ADD plain_ascii INT;
 -- A label that is sent as bytes is read in its column's character set.
 SET NAMES binary;
 CREATE TABLE sent_as_bytes (a ENUM('é') CHARSET latin1, b ENUM('é') CHARSET utf8mb4);
+SET character_set_connection = latin1;
+CREATE TABLE read_as_latin1 (a ENUM('é'));
 SET NAMES utf8mb4;
+CREATE TABLE padded_bytes (a ENUM(0x41) CHARSET ucs2, b SET(b'1000001') CHARSET utf32);
