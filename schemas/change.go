@@ -26,6 +26,8 @@ type Definition struct {
 type Program struct {
 	// On is the table of a trigger.
 	On TableID `json:"on,omitzero"`
+	// Events names those of INSERT, UPDATE and DELETE that fire a trigger. If it is empty, any may.
+	Events string `json:"events,omitempty"`
 	// Writes lists the tables and views that it changes.
 	Writes []TableID `json:"writes,omitempty"`
 	// Reads lists those that it selects from.

@@ -60,7 +60,13 @@ func (p *parser) createProgram(altering bool) {
 		body.statement = &Statement{database: id.Database}
 	}
 	if kind == kindTrigger {
-		body.skipUntil("ON")
+		var events []string
+		for ; !body.atEnd() && !body.at("ON"); body.skip() {
+			if body.at("INSERT", "UPDATE", "DELETE") {
+				events = append(events, body.token.keyword())
+			}
+		}
+		put.program.Events = strings.Join(events, ",")
 		body.expect("ON")
 		put.program.On = body.tableID()
 		id.Database = put.program.On.Database

@@ -15,17 +15,17 @@ const unnamedTables = "tables that it does not name"
 // changed: by itself, or through the views, triggers and routines that the catalog knows.
 // If there may be others, untold says which, in words that can follow "writes".
 func (c *Catalog) Writes(s *Statement) (tables []schemas.TableID, untold string) {
-	r := &reach{catalog: c, statement: s, written: make(map[schemas.TableID]bool), ran: make(map[schemas.TableID]bool)}
+	r := &reach{catalog: c, statement: s, written: make(map[writing]bool), ran: make(map[schemas.TableID]bool)}
 	for _, id := range s.Tables {
 		if !c.isTemporary(s, id) && (!s.joinedOnly[id] || mayHaveAny(c.Table(id), s.bareColumns)) {
-			r.write(id)
+			r.write(id, s.event)
 		}
 	}
 	r.follow(&s.uses)
 	if len(s.Tables) == 0 && (!s.callsOnly || len(r.ran) == 0) {
-		return r.tables, unnamedTables
+		r.untold = unnamedTables
 	}
-	return r.tables, r.untold
+	return distinct(r.tables), r.untold
 }
 
 func mayHaveAny(table *schemas.Table, columns []string) bool {
@@ -34,30 +34,39 @@ func mayHaveAny(table *schemas.Table, columns []string) bool {
 
 // reach collects the tables that one statement can write.
 type reach struct {
-	catalog      *Catalog
-	statement    *Statement
-	written, ran map[schemas.TableID]bool
-	tables       []schemas.TableID
-	untold       string
+	catalog   *Catalog
+	statement *Statement
+	written   map[writing]bool
+	ran       map[schemas.TableID]bool
+	tables    []schemas.TableID
+	untold    string
 }
 
-func (r *reach) write(id schemas.TableID) {
+// writing is one way to change a table. An empty event stands for all three.
+type writing struct {
+	table schemas.TableID
+	event string
+}
+
+func (r *reach) write(id schemas.TableID, event string) {
 	definition := r.catalog.definition(id)
-	if r.written[definition.ID] {
+	if r.written[writing{definition.ID, event}] {
 		return
 	}
-	r.written[definition.ID] = true
+	r.written[writing{definition.ID, event}] = true
 	if view := definition.Program; view != nil {
 		r.doubt(definition.ID, view.Unknown)
 		r.run(definition.ID)
 		for _, base := range view.Reads {
-			r.write(base)
+			r.write(base, event)
 		}
 		return
 	}
 	r.tables = append(r.tables, definition.ID)
 	for _, trigger := range r.catalog.triggersOf(id) {
-		r.run(trigger)
+		if events := r.catalog.definition(trigger).Program.Events; events == "" || strings.Contains(events, event) {
+			r.run(trigger)
+		}
 	}
 }
 
@@ -80,7 +89,7 @@ func (r *reach) run(id schemas.TableID) {
 func (r *reach) follow(program *schemas.Program) {
 	for _, id := range program.Writes {
 		if !r.catalog.isTemporary(r.statement, id) {
-			r.write(id)
+			r.write(id, "")
 		}
 	}
 	for _, id := range program.Reads {

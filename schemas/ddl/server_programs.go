@@ -8,13 +8,13 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// programQueries list the kind, database, name, table, sql_mode and body of the programs that the
+// programQueries list the kind, database, name, table, sql_mode, body and events of the programs that the
 // user may see. They leave out sys, whose many programs are slow to list and write no user's table.
 var programQueries = []string{
-	"SELECT 'VIEW', table_schema, table_name, '', '', view_definition FROM information_schema.views WHERE table_schema <> 'sys'",
-	"SELECT 'TRIGGER', trigger_schema, trigger_name, event_object_table, sql_mode, action_statement " +
+	"SELECT 'VIEW', table_schema, table_name, '', '', view_definition, '' FROM information_schema.views WHERE table_schema <> 'sys'",
+	"SELECT 'TRIGGER', trigger_schema, trigger_name, event_object_table, sql_mode, action_statement, event_manipulation " +
 		"FROM information_schema.triggers WHERE trigger_schema <> 'sys'",
-	"SELECT routine_type, routine_schema, routine_name, '', sql_mode, routine_definition FROM information_schema.routines " +
+	"SELECT routine_type, routine_schema, routine_name, '', sql_mode, routine_definition, '' FROM information_schema.routines " +
 		"WHERE routine_schema <> 'sys' AND routine_type IN ('FUNCTION', 'PROCEDURE')",
 }
 
@@ -22,7 +22,7 @@ var programGrants = map[string]string{kindView: "SHOW VIEW", kindTrigger: "TRIGG
 
 func (r *serverReader) readPrograms() error {
 	for _, sql := range programQueries {
-		rows, err := query(r.q, 6, sql)
+		rows, err := query(r.q, 7, sql)
 		if err != nil && !errors.Is(err, ErrUnreadable) {
 			return err
 		}
@@ -31,7 +31,7 @@ func (r *serverReader) readPrograms() error {
 			if !r.covers(id.Database) {
 				continue
 			}
-			program := &schemas.Program{}
+			program := &schemas.Program{Events: row[6]}
 			if row[3] != "" {
 				program.On = schemas.TableID{Database: id.Database, Name: row[3]}
 			}

@@ -89,6 +89,8 @@ type Statement struct {
 	uses schemas.Program
 	// callsOnly marks the SELECT or DO that stands for the call of a function.
 	callsOnly bool
+	// event is INSERT, UPDATE or DELETE if the statement does nothing else to Tables, and is else empty.
+	event string
 	// An UPDATE of a join sets bareColumns without naming their tables, and names no other column of joinedOnly.
 	bareColumns []string
 	joinedOnly  map[schemas.TableID]bool

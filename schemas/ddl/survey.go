@@ -57,6 +57,8 @@ func (s *surveyor) step() {
 		*joining = true
 	case s.at("SELECT", "WHERE", "SET", "GROUP", "HAVING", "ORDER", "LIMIT", "VALUES", "INTO"):
 		*joining = false
+	case s.at("DUPLICATE", "PORTION") && (s.previous.is("ON") || s.previous.is("FOR")): // Other triggers fire too.
+		s.statement.event = ""
 	case s.at("("):
 		s.joining = append(s.joining, *joining && s.beforeTable())
 	case s.at(")") && len(s.joining) > 1:

@@ -26,6 +26,9 @@ func (p *parser) write(verb string) {
 	for p.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE") || verb == "DELETE" && p.accept("QUICK") {
 		continue
 	}
+	if verb == "INSERT" || verb == "UPDATE" || verb == "DELETE" {
+		p.statement.event = verb
+	}
 	switch verb {
 	case "INSERT", "REPLACE":
 		p.accept("INTO")
