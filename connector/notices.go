@@ -17,6 +17,8 @@ type notices struct {
 	// wishes and overrides are those that no table has met, and capturing says that some table has been captured.
 	wishes    []config.Wish
 	overrides []string
+	// masks are the expressions of masks and truncations that no captured column has met.
+	masks     []config.Wish
 	capturing bool
 	cascades  map[string][]string
 }
@@ -24,6 +26,7 @@ type notices struct {
 func (n *notices) begin(c *Connector, a *assembler) {
 	*n = notices{connector: c, assembler: a, wishes: c.settings.Wishes(), cascades: map[string][]string{}}
 	n.overrides = slices.Sorted(maps.Keys(c.settings.Snapshot.Selects))
+	n.masks = c.settings.Format.Types.Rules.Wishes()
 	n.note(a.history.catalog.Definitions())
 	if unmatched := n.report(); len(unmatched) > 0 && !c.planned {
 		c.options.Log.Warn("unless the tables are yet to be made, check the filters, and GRANT SELECT on the captured tables",
@@ -38,7 +41,7 @@ func (n *notices) follow(definitions []schemas.Definition) {
 }
 
 func (n *notices) note(definitions []schemas.Definition) (changed bool) {
-	unmet, capturing := len(n.wishes)+len(n.overrides), n.capturing
+	unmet, capturing := n.unmet(), n.capturing
 	for _, d := range definitions {
 		var keys []string
 		if d.Table != nil {
@@ -46,6 +49,9 @@ func (n *notices) note(definitions []schemas.Definition) (changed bool) {
 			n.overrides = slices.DeleteFunc(n.overrides, func(name string) bool { return n.assembler.isNamed(d.ID, name) })
 			if n.assembler.captures(d.ID) {
 				n.capturing, keys = true, cascadingKeys(d.Table)
+				for _, column := range d.Table.Columns {
+					n.masks = slices.DeleteFunc(n.masks, func(w config.Wish) bool { return w.NamesColumn(d.ID.Database, d.ID.Name, column.Name) })
+				}
 			}
 		}
 		if name := d.ID.String(); !slices.Equal(keys, n.cascades[name]) {
@@ -54,8 +60,10 @@ func (n *notices) note(definitions []schemas.Definition) (changed bool) {
 			}
 		}
 	}
-	return changed || unmet != len(n.wishes)+len(n.overrides) || capturing != n.capturing
+	return changed || unmet != n.unmet() || capturing != n.capturing
 }
+
+func (n *notices) unmet() int { return len(n.wishes) + len(n.overrides) + len(n.masks) }
 
 func cascadingKeys(table *schemas.Table) (names []string) {
 	for _, key := range table.ForeignKeys {
@@ -72,6 +80,9 @@ func (n *notices) report() (unmatched []string) {
 	}
 	for _, wish := range n.wishes {
 		unmatched = append(unmatched, fmt.Sprintf("%s: %#q matches no table that the user can see", wish.Property, wish.Expression))
+	}
+	for _, mask := range n.masks {
+		unmatched = append(unmatched, fmt.Sprintf("%s: %#q matches no captured db.table.column, so it hides nothing", mask.Property, mask.Expression))
 	}
 	for _, name := range n.overrides {
 		unmatched = append(unmatched, fmt.Sprintf("%s: %#q is no table that the user can see", config.SelectsKey, name))

@@ -156,8 +156,11 @@ func TestEachRowHasItsOwnStatement(t *testing.T) {
 func TestAStatementDoesNotLeakAMaskedValueThroughATrigger(t *testing.T) {
 	c := newCapture(t, withGTIDs, "CREATE TABLE t (id INT PRIMARY KEY, card TEXT); CREATE TABLE audit (id INT PRIMARY KEY); "+
 		"CREATE TRIGGER note BEFORE INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)",
-		stack.Config{"include.query": "true", "column.mask.with.4.chars": "c.t.card"})
+		stack.Config{"include.query": "true", "column.mask.with.4.chars": "c.t.card,t.card"})
 	c.catchUp()
+	if unmatched := c.status.Unmatched; len(unmatched) != 1 || !strings.Contains(unmatched[0], "`t.card` matches no") {
+		t.Errorf("of the mask that lacks its database, the status says %q", unmatched)
+	}
 	harmless := "INSERT INTO audit VALUES (3)"
 	c.exec(c.logQueries(true) + "BEGIN; INSERT INTO t VALUES (1,'4111'); INSERT INTO t VALUES (2,'4111'); " + harmless + "; COMMIT")
 	c.catchUp()
