@@ -29,9 +29,9 @@ func TestMarkers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			l := newLab(t, sharedDB, workers[plain])
-			l.create("a", integerKey, 0)
 			l.create("b", integerKey, slowRows)
 			l.create("c", integerKey, 1)
+			l.create("c0", integerKey, 0)
 			l.create("d", noKey, 2)
 			l.create("e", c.last, 5000)
 			for i := range c.empties {
@@ -42,7 +42,7 @@ func TestMarkers(t *testing.T) {
 			l.config[paceKey] = "2000" // so that e outlasts a pass
 			l.hurry()
 			l.finish()
-			for table, want := range map[string][]string{"b": {"first", "true", closes}, "c": {closes}, "d": {opens, closes}, "e": {opens, "true", "last"}} {
+			for table, want := range map[string][]string{"b": {opens, "true", closes}, "c": {closes}, "d": {opens, closes}, "e": {opens, "true", "last"}} {
 				if got := l.markers(table); !slices.Equal(got, want) {
 					t.Errorf("%s is marked %q, want %q", table, got, want)
 				}

@@ -33,7 +33,7 @@ func durable(a *Agenda) string {
 	lines := []string{fmt.Sprint(a.Paused)}
 	for _, job := range a.Jobs() {
 		request, last := a.Request(job)
-		lines = append(lines, fmt.Sprint(job.Job, job.Frontier, job.Rows, job.Repeated, *request, last, a.Current(job.Table) == job))
+		lines = append(lines, fmt.Sprint(job.Job, string(job.Frontier), job.Rows, job.Repeated, *request, last, a.Current(job.Table) == job))
 	}
 	return strings.Join(lines, "\n")
 }
