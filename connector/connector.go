@@ -89,6 +89,8 @@ type Connector struct {
 	startedAt time.Time
 	// planned says that a session has stored the snapshot that this run begins with.
 	planned bool
+	// notified says that the notifications have told of the start of this run.
+	notified bool
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
 	failures  int
 	resumedAt string
@@ -117,7 +119,7 @@ func (c *Connector) Status() Status {
 // recovers from lost connections. An error names what has to be put right
 // before another Run, which goes on with nothing lost.
 func (c *Connector) Run(ctx context.Context) error {
-	c.failures, c.halt, c.planned, c.startedAt = 0, nil, false, time.Now()
+	c.failures, c.halt, c.planned, c.notified, c.startedAt = 0, nil, false, false, time.Now()
 	for {
 		err := c.runSession(ctx)
 		refused, isRefusal := errors.AsType[*refusal](err)

@@ -24,7 +24,7 @@ func (r *reading) add(t *target, segments []segment, ends bool) error {
 	switch {
 	case request.Kind == offsets.Incremental:
 		source.Snapshot, ends = envelope.SnapshotIncremental, false
-	case !request.Begun:
+	case !request.Begun && t.Number == request.Number+1: // Debezium has no first row if its first table is empty
 		first = envelope.SnapshotFirst
 	case t.Rows == 0:
 		first = envelope.SnapshotFirstInTable

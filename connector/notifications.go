@@ -34,9 +34,9 @@ type notifier struct {
 	// stories has the unfinished requests, by number.
 	stories map[uint64]*story
 	paused  bool
-	// opens says that the start of a run has yet to be told, and afresh that it has read the definitions anew.
-	opens, afresh bool
-	told          []*envelope.Notification
+	// afresh says that the session began with no position.
+	afresh bool
+	told   []*envelope.Notification
 }
 
 // story is what a request's notifications need to know of it.
@@ -66,7 +66,6 @@ func newNotifier(s *sequencer, state *offsets.State) *notifier {
 	for _, request := range stored.Requests() {
 		n.begin(request, jobs[request.Number])
 	}
-	n.opens = !s.connector.planned
 	n.afresh = state.Move == nil && state.Checkpoint == nil || state.Move != nil && state.Move.To == nil
 	return n
 }
@@ -87,8 +86,8 @@ func (n *notifier) tell(steps []agenda.Step) error {
 	if !n.enabled {
 		return nil
 	}
-	if n.opens {
-		n.opens = false
+	if c := n.seq.connector; !c.notified {
+		c.notified = true
 		n.followOpening()
 	}
 	for i := range steps {

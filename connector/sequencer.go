@@ -33,6 +33,7 @@ type sequencer struct {
 	assembler *assembler
 	snapshots *snapshots
 	notices   notices
+	notifier  *notifier
 
 	unit *unit
 	// captured says that a change has been added since the last checkpoint.
@@ -57,7 +58,8 @@ func (s *sequencer) storeStart(start *start, state *offsets.State) (err error) {
 		return err
 	}
 	s.snapshots = newSnapshots(s, state)
-	if err := s.snapshots.plan(start.reread, state); err != nil {
+	s.notifier = newNotifier(s, state)
+	if err := s.snapshots.plan(start, state); err != nil {
 		return err
 	}
 	s.notices.begin(c, s.assembler)
@@ -70,7 +72,7 @@ func (s *sequencer) storeStart(start *start, state *offsets.State) (err error) {
 	if err := s.pipe.wait(); err != nil {
 		return err
 	}
-	c.planned = true
+	c.planned = c.planned || len(state.Published) == 0 // a sink that has changes to skip puts off its checkpoints
 	c.resuming(start.checkpoint)
 	s.snapshots.report()
 	return nil
@@ -107,7 +109,7 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 				timer.Reset(backlogGap)
 				continue
 			}
-		case signal := <-s.connector.signals:
+		case signal := <-s.inbox():
 			err = s.snapshots.answer(signal)
 		case <-s.pipe.idle:
 		case <-timer.C:
@@ -212,7 +214,7 @@ func (s *sequencer) checkpointIfDue() error {
 }
 
 func (s *sequencer) checkpoint() error {
-	if err := s.flush(); err != nil {
+	if err := cmp.Or(s.snapshots.recount(), s.flush()); err != nil {
 		return err
 	}
 	s.checkpointed, s.splitSince = time.Now(), time.Time{}

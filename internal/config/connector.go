@@ -34,6 +34,7 @@ func ParseConnector(properties map[string]string, worker *Worker) (*Connector, e
 	parsePostProcessors(c, found)
 	c.Snapshot.complete(found)
 	c.Startup.complete(&c.Snapshot, found)
+	completeChannels(c, worker, found)
 	refuseMisspeltFilters(found)
 	checkTopics(c, worker, found)
 	current.report(found)

@@ -90,10 +90,10 @@ func TestConnectorRefusals(t *testing.T) {
 		_, err := ParseConnector(with(leastConnector, assignment), nil)
 		wantProblem(t, err, key, cause)
 	}
-	for _, key := range strings.Fields(`transforms predicates header.converter signal.kafka.topic signal.enabled.channels
+	for _, key := range strings.Fields(`transforms predicates header.converter
 		topic.creation.default.partitions database.ssl.truststore
 		producer.override.security.protocol producer.override.sasl.jaas.config producer.override.bootstrap.servers
-		producer.override.partitioner.class admin.override.ssl.truststore.location notification.enabled.channels
+		producer.override.partitioner.class admin.override.ssl.truststore.location
 		snapshot.locking.mode.custom.name sourceinfo.struct.maker offsets.storage.topic`) {
 		_, err := ParseConnector(with(leastConnector, key+"=1"), nil)
 		wantProblem(t, err, key, yet)
