@@ -42,7 +42,7 @@ func TestMarkers(t *testing.T) {
 			l.config[paceKey] = "2000" // so that e outlasts a pass
 			l.hurry()
 			l.finish()
-			for table, want := range map[string][]string{"b": {opens, "true", closes}, "c": {closes}, "d": {opens, closes}, "e": {opens, "true", "last"}} {
+			for table, want := range map[string][]string{"b": {"first", "true", closes}, "c": {closes}, "d": {opens, closes}, "e": {opens, "true", "last"}} {
 				if got := l.markers(table); !slices.Equal(got, want) {
 					t.Errorf("%s is marked %q, want %q", table, got, want)
 				}
