@@ -33,7 +33,7 @@ test-huge: ## Read a binlog of over 4 GiB, and an event of over 1 GiB
 # go test fuzzes one target at a time, and cannot list them without starting the tests' servers.
 fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 	@grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | sed 's|/[^/]*:func | |' | \
-		xargs -P 2 -L 1 sh -c 'output=$$(go test -run="^$$" -fuzz="^$$1$$" -fuzztime=$(FUZZTIME) "$$0" 2>&1); status=$$?; \
+		xargs -P 2 -L 1 sh -c 'output=$$(go test -run="^$$" -fuzz="^$$1$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=20x -parallel=1 "$$0" 2>&1); status=$$?; \
 			[ $$status != 0 ] || output=$$(printf "%s\n" "$$output" | tail -n 3); \
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
