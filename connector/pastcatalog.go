@@ -17,6 +17,8 @@ import (
 // undefinedRows are the rows, after some position, whose definition cannot be known.
 type undefinedRows struct {
 	tables map[string]bool
+	// cause is why the last of them have no definition.
+	cause string
 	// end is the start of the transaction that follows the last of them.
 	end offsets.Position
 }
@@ -96,6 +98,7 @@ func (s *source) findUndefined(ctx context.Context, start *ddl.Catalog, position
 		case e.Type == binlog.TableMap:
 			if id, lacking := s.lacksDefinition(e, catalog, touched); lacking {
 				undefined.tables[id.String()], undefined.end, inUndefined = true, last, true
+				undefined.cause = id.String() + ": " + whyUndefined(catalog.Table(id))
 			}
 		}
 		statement, err := definitionIn(e)
@@ -105,6 +108,13 @@ func (s *source) findUndefined(ctx context.Context, start *ddl.Catalog, position
 		return here.Reached(last), err
 	})
 	return undefined, err
+}
+
+func whyUndefined(table *schemas.Table) string {
+	if table == nil {
+		return "it was dropped with its database, and its CREATE TABLE is no longer in the binlog"
+	}
+	return table.Unknown
 }
 
 // covers reports whether a table, or a database, passes the filters.

@@ -152,8 +152,8 @@ func beginInPast(ctx context.Context, source *source, state *offsets.State) (*st
 		return nil, err
 	}
 	if source.stopsAt(undefined) {
-		return nil, source.refuseStart(ctx, undefined.end, "the definition that %s had at %s cannot be known, because later DDL changed it "+
-			"and its CREATE TABLE is no longer in the binlog; leave it out with table.exclude.list, or start later", undefined, position)
+		return nil, source.refuseStart(ctx, undefined.end, "the definition that %s had at %s cannot be known (%s); "+
+			"leave it out with table.exclude.list, or start later", undefined, position, undefined.cause)
 	}
 	return &start{checkpoint: offsets.Checkpoint{Position: position}, history: replaceHistory(state, catalog, position), reread: readNone}, nil
 }

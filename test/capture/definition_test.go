@@ -19,7 +19,7 @@ func TestARenameSwapTakesEffectOnce(t *testing.T) {
 func TestRowsFromBeforeADroppedDatabase(t *testing.T) {
 	for _, remake := range []string{"", "; CREATE TABLE IF NOT EXISTS c.t (b INT, a INT)"} {
 		c := newCapture(t, withGTIDs, "CREATE TABLE t (a INT, b INT)", nil)
-		c.purge()
+		stack.Check(t, c.db.Purge())
 		c.setOffset(c.here())
 		c.exec("INSERT INTO t VALUES (1,2); DROP DATABASE c; CREATE DATABASE c" + remake)
 		_ = c.stops("c.t", "first position that works")
@@ -35,7 +35,7 @@ func TestTodaysCharacterSetOfADatabaseIsNotTrusted(t *testing.T) {
 
 func TestTheFirstPositionThatWorksIsBetweenTransactions(t *testing.T) {
 	c := newCapture(t, withoutGTIDs, plainTable, nil)
-	c.purge()
+	stack.Check(t, c.db.Purge())
 	c.setOffset(c.here())
 	c.exec("INSERT INTO t VALUES (1); DROP TABLE t; CREATE TABLE t SELECT 2 AS id; INSERT INTO t VALUES (3)")
 	text := c.stops("first position that works").Error()

@@ -45,7 +45,7 @@ func TestLabelsAreWhatTheServerMadeOfThem(t *testing.T) {
 }
 
 func TestAStopNamesWhyADefinitionWasLost(t *testing.T) {
-	c := newCapture(t, withGTIDs, plainTable, nil)
+	c := newCapture(t, withGTIDs, plainTable, stack.Config{"table.exclude.list": "c.model"})
 	c.catchUp()
 	c.exec("SET sql_log_bin=0; CREATE TABLE model (id INT); SET sql_log_bin=1; DROP TABLE t; CREATE TABLE t LIKE model; INSERT INTO t VALUES (1); ALTER TABLE t ADD n INT")
 	_ = c.stops("c.t", "model", "table.exclude.list")

@@ -34,6 +34,7 @@ func TestEventsThatArePassedOverMarkTheirTable(t *testing.T) {
 
 func TestATableIsPublishedAgainOnceItsDefinitionCanBeKnown(t *testing.T) {
 	c := newCapture(t, withGTIDs, plainTable, stack.Config{"inconsistent.schema.handling.mode": "skip"})
+	stack.Check(t, c.db.Purge()) // or its CREATE would be recalled
 	c.setOffset(c.here())
 	c.follows("INSERT INTO t VALUES (1); ALTER TABLE t RENAME COLUMN id TO n; INSERT INTO t VALUES (2); ALTER TABLE t RENAME COLUMN n TO id; INSERT INTO t VALUES (3)", created(3))
 }

@@ -34,7 +34,7 @@ func TestAMovedOffsetUsesTheDefinitionsOfItsTime(t *testing.T) {
 
 func TestAnOffsetWithoutStoredDefinitions(t *testing.T) {
 	onBoth(t, plainTable+"; CREATE TABLE late (id INT); CREATE TABLE early (id INT)", func(c *capture) {
-		c.purge()
+		stack.Check(c.t, c.db.Purge())
 		c.setOffset(c.here())
 		c.exec("INSERT INTO t VALUES (1); ALTER TABLE early ADD n INT; INSERT INTO early VALUES (1,2);" +
 			"CREATE TABLE brief (id INT); INSERT INTO brief VALUES (1); DROP TABLE brief;" +
