@@ -31,7 +31,7 @@ func NewNames(key string, expressions ...string) (Names, error) {
 		if err != nil {
 			return Names{}, fmt.Errorf("%#q is not a usable regular expression: %w", text, err)
 		}
-		names.patterns = append(names.patterns, pattern{text, matcher})
+		names.patterns = append(names.patterns, newPattern(text, matcher))
 	}
 	return names, nil
 }
@@ -48,7 +48,7 @@ func (n Names) Matches(name string) (bool, error) {
 // index returns the place in the list of the first expression that matches name, or -1.
 func (n Names) index(name string) (int, error) {
 	for i, p := range n.patterns {
-		if matched, err := p.matcher.MatchString(name); err != nil {
+		if matched, err := p.matches(name); err != nil {
 			return -1, fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
 				"rewrite it without nested repetition such as (a+)+", n.key, p.text, name)
 		} else if matched {

@@ -81,3 +81,18 @@ func TestLiteralMatchesOnlyItself(t *testing.T) {
 		}
 	}
 }
+
+func TestSpelledOutNamesMatchAsExpressions(t *testing.T) {
+	names, err := parseNames("list", `shop.orders,shop\.Items,a.b.,x\d,y|zz`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int{
+		"SHOP.ORDERS": 0, "shop_orders": 0, "shop.items": 1, "a.b华": 2, "x7": 3, "y": 4,
+		"shop_items": -1, "myshop.orders": -1, "rs": -1, "": -1, "xd": -1,
+	} {
+		if have, err := names.index(name); have != want || err != nil {
+			t.Errorf("%q is matched by expression %d, want %d (%v)", name, have, want, err)
+		}
+	}
+}

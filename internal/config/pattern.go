@@ -1,6 +1,7 @@
 package config
 
 import (
+	"regexp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,26 @@ var matchTimeout = 5 * time.Second
 type pattern struct {
 	text    string
 	matcher *regexp2.Regexp
+	// ending is how every matching name ends, as far as that is plain to see. It spares
+	// a list of thousands of names from running each expression on each table.
+	ending string
+}
+
+var spelledOut = regexp.MustCompile(`^(?:[\w.]|\\\.)*?(\w*)$`)
+
+func newPattern(text string, matcher *regexp2.Regexp) pattern {
+	p := pattern{text: text, matcher: matcher}
+	if parts := spelledOut.FindStringSubmatch(text); parts != nil {
+		p.ending = parts[1]
+	}
+	return p
+}
+
+func (p *pattern) matches(name string) (bool, error) {
+	if !strings.EqualFold(name[max(len(name)-len(p.ending), 0):], p.ending) {
+		return false, nil
+	}
+	return p.matcher.MatchString(name)
 }
 
 // Literal returns a filter list that matches exactly name, case included.
