@@ -31,7 +31,7 @@ const (
 )
 
 var signalRows = table[connectorDraft]{
-	honour(signalChannelsKey, "source", "where [signals](snapshots.md#signals) are taken from, beside the REST API: any of source, kafka and file; jmx has no effect",
+	honour(signalChannelsKey, "source", "where [signals](signals.md) are taken from, beside the REST API: any of source, kafka and file; jmx has no effect",
 		channels(func(c *connectorDraft, on func(string) bool) {
 			c.Signals.FromTable, c.Signals.FromKafka, c.Signals.FromFile = on("source"), on("kafka"), on("file")
 		}, "source", "kafka", "file", "jmx")),
@@ -56,7 +56,7 @@ var signalRows = table[connectorDraft]{
 	ignoreInConnector("the reader of signals tunes itself, reads only what is committed, and stores its offset after each signal",
 		"signal.kafka.poll.timeout.ms", "signal.consumer.*"),
 
-	honour(notificationChannelsKey, "", "where [notifications](snapshots.md#notifications) go: any of sink and log; jmx has no effect",
+	honour(notificationChannelsKey, "", "where [notifications](signals.md#notifications) go: any of sink and log; jmx has no effect",
 		channels(func(c *connectorDraft, on func(string) bool) { c.LogsNotifications = on("log") }, "sink", "log", "jmx")),
 	honour(notificationTopicKey, "", "the topic of the sink channel, which requires it",
 		into(func(c *connectorDraft) *string { return &c.Format.NotificationTopic }, topicName)).mootIf(lacksNotificationTopic),
