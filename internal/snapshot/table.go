@@ -51,6 +51,9 @@ type table struct {
 	order Order
 	// large says that there are rows for more than one range.
 	large bool
+	// delimited counts the rows that this pass has cut into ranges. unranged says that the rest is read by one query.
+	delimited             int
+	planChecked, unranged bool
 
 	rangeRows atomic.Int64
 	// jsonTypes says that the last range needed the types of its documents' scalars.

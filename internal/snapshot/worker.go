@@ -80,8 +80,11 @@ func (s *schedule) holds() bool {
 // ahead, for the next view to start from, or so that a filter that matches little still makes progress.
 func (w *worker) delimit(c *piece) error {
 	rows := int(c.rangeRows.Load())
+	if err := w.checkPlan(c, rows); err != nil {
+		return err
+	}
 	switch {
-	case c.whole():
+	case c.whole() || c.unranged:
 		return nil
 	case len(w.reader.views) == 1 && !c.filtered():
 		c.limit = rows
@@ -108,6 +111,32 @@ func (w *worker) delimit(c *piece) error {
 		}
 		key, err := newKeyReader(c.table, decoder).read(row)
 		c.through = Key(key)
+		return err
+	})
+}
+
+// checkPlan asks, once a pass is well into a table, whether MySQL finds a range without scanning the index from its start.
+// Despite FORCE INDEX it does not, if the index has all of a query's columns and the statistics take the table for empty.
+func (w *worker) checkPlan(c *piece, rows int) error {
+	const uncheckedRows = 10_000
+	due := c.delimited >= uncheckedRows
+	if c.delimited += rows; !due || c.planChecked || c.filtered() || w.reader.server.MariaDB {
+		return nil
+	}
+	c.planChecked = true
+	query, err := c.rowsQuery(c.span, rows, false)
+	if len(w.reader.views) > 1 {
+		query, err = c.boundaryQuery(c.after, rows)
+	}
+	if err != nil {
+		return err
+	}
+	return w.view.use(w.grace, func(conn *mysql.Conn) error {
+		const accessType = 4
+		plan, err := conn.Query("EXPLAIN FORMAT=TRADITIONAL " + query)
+		if c.unranged = len(plan) > 0 && len(plan[0]) > accessType && plan[0][accessType] == "index"; c.unranged {
+			w.reader.options.Log.Warn("stale statistics have the server scan a table from its start in each pass; run ANALYZE TABLE on it", "table", c.Table.ID.String())
+		}
 		return err
 	})
 }

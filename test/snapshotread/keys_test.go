@@ -175,6 +175,23 @@ func TestARangeCostsOnlyItsOwnRows(t *testing.T) {
 	}
 }
 
+func TestStaleStatisticsDoNotHaveEachRangeScannedFromTheStart(t *testing.T) {
+	const rows = 40_000
+	l := newLab(t, shared)
+	l.exec("CREATE TABLE t (n INT PRIMARY KEY) STATS_AUTO_RECALC=0")
+	l.fill("t", rows, "i")
+	l.exec("FLUSH TABLES t") // which leaves only the stored statistics, of an empty table
+	target := l.target("t")
+	for threads, scans := range map[int]int64{1: 5, 2: 12} {
+		pass := l.open(l.reader(snapshot.Options{Threads: threads, RangeRows: 2000}), target)
+		before := l.status("Handler_read_next")
+		got := l.drain(pass, target)
+		if steps := l.status("Handler_read_next") - before; !slices.Equal(got, sequence(1, rows)) || steps > scans*rows {
+			t.Errorf("with %d threads, %d rows of %d took %d steps", threads, len(got), rows, steps)
+		}
+	}
+}
+
 func TestTheIndexDecidesWhetherATableIsReadWhole(t *testing.T) {
 	l := newLab(t, shared)
 	r := l.reader(snapshot.Options{Threads: 2, RangeRows: 2})
