@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
@@ -119,7 +118,7 @@ func (s *source) fold(id schemas.TableID) schemas.TableID {
 	if !s.server.FoldsNames {
 		return id
 	}
-	return schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+	return id.Folded()
 }
 
 // scanDDL visits the DDL between two positions, each statement with the position that follows it.

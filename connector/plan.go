@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
@@ -144,7 +144,7 @@ func (a *assembler) overrideOf(id schemas.TableID) string {
 
 // isNamed compares a table with a db.table as the server would.
 func (a *assembler) isNamed(id schemas.TableID, name string) bool {
-	return id.String() == name || a.server.FoldsNames && strings.EqualFold(id.String(), name)
+	return id.String() == name || a.server.FoldsNames && mysql.FoldName(id.String()) == mysql.FoldName(name)
 }
 
 // listed reports whether snapshot.include.collection.list lets a table be read unasked.

@@ -13,6 +13,8 @@ import (
 var (
 	errUndrained  = fmt.Errorf("the sink did not take the last changes within %v", drainTimeout)
 	errTablesRead = fmt.Errorf("the tables are read: %w", ErrReopen)
+	// errTablesAdded follows a stream that stopped at the binlog's end, but brought tables to read.
+	errTablesAdded = fmt.Errorf("there are more tables to read: %w", ErrReopen)
 	// errRest ends the session of a connector that does not stream, and has no table to read.
 	errRest = errors.New("nothing is left to do")
 )
@@ -84,6 +86,9 @@ func (c *Connector) stream(ctx context.Context, s *sequencer, start *start, stat
 	// Whatever ended the stream, what came before it is sound.
 	if failure := s.checkpoint(); failure != nil {
 		return failure
+	}
+	if err == nil && ctx.Err() == nil && !s.snapshots.agenda.Empty() {
+		return errTablesAdded
 	}
 	return err
 }

@@ -7,7 +7,11 @@
 // never rename one or change what it means.
 package schemas
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/binwire/binwire/internal/mysql"
+)
 
 // TableID names a table as the server spells it.
 type TableID struct {
@@ -16,6 +20,11 @@ type TableID struct {
 }
 
 func (id TableID) String() string { return id.Database + "." + id.Name }
+
+// Folded spells the names as a server does whose lower_case_table_names is not 0.
+func (id TableID) Folded() TableID {
+	return TableID{Database: mysql.FoldName(id.Database), Name: mysql.FoldName(id.Name)}
+}
 
 // Table is one version of a table's definition.
 type Table struct {

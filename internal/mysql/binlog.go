@@ -45,7 +45,7 @@ func (c *Conn) BinlogEnd() (end BinlogEnd, err error) {
 	status := rows[0]
 	end.File, end.only, end.never = status[0], status[2], status[3]
 	if c.server.FoldsNames {
-		end.only, end.never = strings.ToLower(end.only), strings.ToLower(end.never)
+		end.only, end.never = FoldName(end.only), FoldName(end.never)
 	}
 	if !c.server.MariaDB && len(status) > 4 {
 		end.Executed = strings.ReplaceAll(status[4], "\n", "")

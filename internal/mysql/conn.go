@@ -66,7 +66,9 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 func (c *Conn) setUp() error {
 	// A reader that waits for a slow sink would outlast the default write timeout. Without
 	// autocommit, a query would hold its snapshot and its locks for as long as the stream that follows it.
-	session := fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=%d, sql_select_limit=%d",
+	// The server's limits on queries would cut short, or refuse, those for the tables' definitions.
+	session := fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=%d, "+
+		"sql_select_limit=%d, max_join_size=%[3]d, sql_big_selects=1 /*!50708 , max_execution_time=0 */ /*M! , max_statement_time=0 */",
 		lockWait/time.Second, writeWait/time.Second, uint64(math.MaxUint64))
 	if _, err := c.Query(session); err != nil || len(c.settings.InitialStatements) == 0 {
 		return err

@@ -61,7 +61,7 @@ func (r *Reader) lookUp(conn *mysql.Conn, tables []schemas.TableID, selection, r
 
 func (r *Reader) fold(id schemas.TableID) schemas.TableID {
 	if r.server.FoldsNames {
-		return schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+		return id.Folded()
 	}
 	return id
 }

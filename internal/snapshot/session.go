@@ -18,11 +18,11 @@ const (
 const (
 	settings = "SET SESSION sql_mode='ALLOW_INVALID_DATES', time_zone='+00:00', character_set_results=NULL, " +
 		"autocommit=1, completion_type='NO_CHAIN', lock_wait_timeout=1, innodb_table_locks=1, " +
-		"max_join_size=18446744073709551615, sql_big_selects=1, sql_buffer_result=0, sql_auto_is_null=0, group_concat_max_len=1073741824, " +
+		"sql_buffer_result=0, sql_auto_is_null=0, group_concat_max_len=1073741824, " +
 		"max_sort_length=16384, wait_timeout=%[1]d, net_write_timeout=%[1]d, %[2]s"
-	mysqlSettings = "max_execution_time=0, range_optimizer_max_mem_size=0, information_schema_stats_expiry=0, " +
+	mysqlSettings = "range_optimizer_max_mem_size=0, information_schema_stats_expiry=0, " +
 		"optimizer_switch='derived_merge=on,use_invisible_indexes=on' /*!80030 , show_gipk_in_create_table_and_information_schema=ON */"
-	mariaDBSettings = "max_statement_time=0, idle_transaction_timeout=0, idle_readonly_transaction_timeout=0, " +
+	mariaDBSettings = "idle_transaction_timeout=0, idle_readonly_transaction_timeout=0, " +
 		"system_versioning_asof=DEFAULT, query_cache_type=OFF, in_predicate_conversion_threshold=0, optimizer_switch='derived_merge=on'"
 )
 

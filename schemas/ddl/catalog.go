@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -96,7 +95,7 @@ func (c *Catalog) fold(id schemas.TableID) schemas.TableID {
 	if !c.foldNames {
 		return id
 	}
-	return schemas.TableID{Database: strings.ToLower(id.Database), Name: strings.ToLower(id.Name)}
+	return id.Folded()
 }
 
 // definition returns a Dropped definition for what the catalog lacks.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"testing"
 	"time"
+	"unicode"
 
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/test/stack"
 )
@@ -236,6 +238,39 @@ func TestAnOverrideOnAServerThatFoldsNames(t *testing.T) {
 	db := stack.Use(stack.StartMySQL(stack.MySQLConfig{Options: []string{"--lower-case-table-names=1"}}))(t)
 	l := use(t, db, table("Orders", 1, 2)).life(stack.Config{overrides: "S.Orders", overrides + ".S.Orders": "SELECT * FROM S.Orders WHERE id = 2"})
 	l.delivers(ids("r orders", 2))
+
+	s := use(t, db, table("`ÄẞȺ`", 1))
+	l = s.life(nil)
+	l.delivers(ids("r äẞȺ", 1))
+	s.exec("RENAME TABLE `ÄẞȺ` TO `ÖẞȺ`;" + insert("`ÖẞȺ`", 2))
+	l.delivers(ids("c öẞȺ", 2))
+
+	letters := []rune{}
+	for r := rune(1); r <= 0xffff; r++ {
+		if unicode.IsGraphic(r) {
+			letters = append(letters, r)
+		}
+	}
+	folded := s.query(fmt.Sprintf("SELECT HEX(LOWER(_utf8mb3 x'%x' COLLATE utf8mb3_general_ci))", string(letters)))[0][0]
+	if folded != fmt.Sprintf("%X", mysql.FoldName(string(letters))) {
+		t.Error("the server folds some letter otherwise")
+	}
+}
+
+func TestTheServersLimitsOnQueriesDoNotStopAStart(t *testing.T) {
+	s := use(t, withGTIDs, table("t", 1, 2, 3))
+	s.exec("SET GLOBAL max_join_size = 1, sql_select_limit = 1")
+	defer s.exec("SET GLOBAL max_join_size = DEFAULT, sql_select_limit = DEFAULT, sql_big_selects = DEFAULT")
+	s.life(nil).delivers(ids("r t", 1, 2, 3))
+}
+
+func TestATableThatArrivesJustBeforeTheEndIsRead(t *testing.T) {
+	onBoth(t, table("t", 1)+table("outside", 2), func(s server) {
+		l := s.life(stack.Config{tables: "s.t,s.inside"})
+		l.delivers(ids("r t", 1))
+		s.exec("RENAME TABLE outside TO inside")
+		l.delivers(ids("r inside", 2))
+	})
 }
 
 func TestTableOrder(t *testing.T) {
