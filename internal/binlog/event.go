@@ -163,8 +163,9 @@ func (p *parser) place(e *Event, size uint64, end uint32) error {
 		e.Start = p.pos - min(size, p.pos)
 	}
 	e.File, e.End = p.file, p.pos
-	// A heartbeat says how far the server has come, past any events that it had no need to send.
-	if ahead := int32(end - uint32(p.pos)); e.Type == Heartbeat && ahead > 0 && string(e.Body) == p.file {
+	// These say how far the server has come, past any events that it had no need to send.
+	reports := e.Type == Heartbeat && string(e.Body) == p.file || e.Type == gtidList && e.artificial
+	if ahead := int32(end - uint32(p.pos)); reports && ahead > 0 {
 		e.End += uint64(ahead)
 	}
 	return nil

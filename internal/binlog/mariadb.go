@@ -74,11 +74,13 @@ func (s *Stream) translate(e Event) error {
 	switch {
 	case e.Type == mariaDBGTID:
 		return s.openGroup(e)
-	case e.Type == binlogCheckpoint, e.Type == startEncryption:
+	case e.Type == startEncryption:
+	case e.Type == binlogCheckpoint, e.Type == gtidList && e.artificial: // they tell only how far the server has come
+		e.Type, e.Body = Heartbeat, nil
+		s.add(e)
 	case e.Type == gtidList:
-		if e.Type = PreviousGTIDs; !e.artificial {
-			s.add(e)
-		}
+		e.Type = PreviousGTIDs
+		s.add(e)
 	case e.Type == annotateRows:
 		if e.Type = RowsQuery; s.request.Statements {
 			s.add(e)
