@@ -48,6 +48,8 @@ type Stream struct {
 // largeEvent gathers an event that no page could hold.
 type largeEvent struct {
 	payload []byte
+	// claimed is the size that the payload is to have. Memory for it is taken only as its bytes arrive.
+	claimed int
 	// missing counts the bytes of the present packet that are still to come, and continued says that another packet follows it.
 	missing   int
 	continued bool
@@ -231,11 +233,11 @@ func (s *Stream) frame() (need int, err error) {
 			err = s.receive(rest[packetHeaderSize:need])
 			continue
 		case size < fullPacket:
-			s.large.payload = make([]byte, 0, size)
+			s.large.claimed = size
 		case len(rest) < eventAt+headerSize:
 			return eventAt + headerSize, nil
 		default: // only the event's own header says how many packets it takes
-			s.large.payload = make([]byte, 0, min(1+int64(binary.LittleEndian.Uint32(rest[eventAt+sizeAt:])), maxEvent))
+			s.large.claimed = int(min(1+int64(binary.LittleEndian.Uint32(rest[eventAt+sizeAt:])), maxEvent))
 		}
 		p.framed += packetHeaderSize
 		s.large.missing, s.large.continued = size, size == fullPacket
@@ -247,8 +249,13 @@ func (s *Stream) frame() (need int, err error) {
 // gather takes bytes of a large event from the page.
 func (s *Stream) gather(p *page, bytes []byte) error {
 	large := &s.large
-	if len(large.payload)+len(bytes) > cap(large.payload) {
+	size := len(large.payload) + len(bytes)
+	if size > large.claimed {
 		return s.parser.damaged("an event is longer than its header says, or than 1 GiB")
+	}
+	if size > cap(large.payload) {
+		const firstStep, growth = 2 * fullPacket, 8
+		large.payload = append(make([]byte, 0, min(large.claimed, max(firstStep, growth*size))), large.payload...)
 	}
 	p.framed += len(bytes)
 	large.payload, large.missing = append(large.payload, bytes...), large.missing-len(bytes)
