@@ -33,7 +33,7 @@ func (b *bench) fill(l *load) (stretch, error) {
 	if err != nil {
 		return s, err
 	}
-	defer session.Close()
+	defer func() { _ = session.Close() }() // all has been answered by then
 	before := fmt.Sprintf("SET sql_log_bin = 0; DROP DATABASE IF EXISTS %s; CREATE DATABASE %[1]s CHARACTER SET utf8mb4; USE %[1]s;\n", database) + ordersSQL
 	if l.before != nil {
 		before += l.before(s.rows)
