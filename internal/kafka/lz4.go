@@ -3,8 +3,6 @@ package kafka
 import (
 	"encoding/binary"
 	"sync"
-
-	"github.com/pierrec/lz4/v4"
 )
 
 const (
@@ -19,12 +17,7 @@ const (
 	lz4Stored = 1 << 31
 )
 
-// blockCompressor is too large for each builder to have its own.
-type blockCompressor struct {
-	lz4          lz4.Compressor
-	raw, scratch [lz4BlockSize]byte
-}
-
+// blockCompressors holds them, since one is too large for each builder to have its own.
 var blockCompressors = sync.Pool{New: func() any { return new(blockCompressor) }}
 
 // appendBlock adds some pages and the rest to an LZ4 frame as one block, and leaves room for the frame's end.
@@ -37,10 +30,10 @@ func appendBlock(frame []byte, full []*page, rest []byte) []byte {
 	}
 	raw = append(raw, rest...)
 
-	// Either sign of failure means only that the result would be no shorter than raw.
-	block, length := raw, uint32(len(raw))|lz4Stored
-	if n, err := compressor.lz4.CompressBlock(raw, compressor.scratch[:len(raw)-1]); err == nil && n > 0 {
-		block, length = compressor.scratch[:n], uint32(n)
+	block := compressor.compress(len(raw))
+	length := uint32(len(block))
+	if len(block) >= len(raw) {
+		block, length = raw, uint32(len(raw))|lz4Stored
 	}
 	frame = grow(frame, len(block)+2*lz4LengthSize)
 	return append(binary.LittleEndian.AppendUint32(frame, length), block...)
