@@ -186,7 +186,7 @@ func (n notation) appendSchema(dst []byte, s *schemas.Schema) []byte {
 		dst = n.appendName(append(dst, `,"name":`...), s.Name)
 	}
 	if s.Version != 0 {
-		dst = appendInt(append(dst, `,"version":`...), int64(s.Version))
+		dst = schemas.AppendInt(append(dst, `,"version":`...), int64(s.Version))
 	}
 	if s.Doc != "" {
 		dst = n.appendName(append(dst, `,"doc":`...), s.Doc)

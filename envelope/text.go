@@ -45,7 +45,7 @@ func (s style) append(dst []byte, v *schemas.Value) []byte {
 	case asFloat32:
 		return appendFloat(dst, float64(math.Float32frombits(uint32(v.Bits))), 32)
 	case asFloat64:
-		return appendDouble(dst, math.Float64frombits(v.Bits))
+		return appendFloat(dst, math.Float64frombits(v.Bits), 64)
 	case asVector:
 		return appendVector(dst, v.Bytes)
 	case asBytes:
@@ -62,7 +62,7 @@ func (s style) append(dst []byte, v *schemas.Value) []byte {
 	case asHeaderMillis:
 		return appendHeaderTime(dst, int64(v.Bits))
 	default:
-		return appendInt(dst, int64(v.Bits))
+		return schemas.AppendInt(dst, int64(v.Bits))
 	}
 }
 

@@ -26,7 +26,7 @@ func TestIntegersAgreeWithStrconv(t *testing.T) {
 	}
 	for _, n := range numbers {
 		for _, n := range []int64{n, -n} {
-			if got := string(appendInt([]byte("x"), n)); got != "x"+strconv.FormatInt(n, 10) {
+			if got := string(schemas.AppendInt([]byte("x"), n)); got != "x"+strconv.FormatInt(n, 10) {
 				t.Fatalf("%d is written %s", n, got)
 			}
 		}
@@ -75,6 +75,7 @@ func TestStringsAreEscapedAtEveryOffset(t *testing.T) {
 			runes[i] = alphabet[random.IntN(len(alphabet))]
 		}
 		check(string(runes))
+		check("{" + strings.Repeat(`"a":"\n",`, random.IntN(30)) + string(runes) + strings.Repeat(`"`, random.IntN(200)))
 	}
 }
 
@@ -98,7 +99,11 @@ func TestShortDoublesHaveTheirShortestDigits(t *testing.T) {
 	for range 50_000 {
 		f := float64(random.Int64N(int64(math.Pow10(random.IntN(18))))+random.Int64N(2)) / math.Pow10(random.IntN(12))
 		for _, f := range []float64{f, -f, math.Nextafter(f, 0), math.Nextafter(f, 1e300)} {
-			if got, want := string(appendDouble(nil, f)), string(schemas.AppendJavaFloat(nil, f, 64)); got != want {
+			want := strconv.FormatFloat(f, 'f', -1, 64)
+			if !strings.Contains(want, ".") {
+				want += ".0"
+			}
+			if got, size := string(appendFloat(nil, f, 64)), math.Abs(f); size >= 1e-3 && size < 1e7 && got != want {
 				t.Fatalf("%v is written %s, want %s", f, got, want)
 			}
 		}

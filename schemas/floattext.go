@@ -8,8 +8,13 @@ import (
 
 // AppendJavaFloat appends v as Java 19 and later print a double, or a float when bits is 32:
 // the shortest digits that read back as v, always with a fraction, and with an exponent
-// (1.0E7, 4.9E-324) outside 0.001 to 10^7.
+// (1.0E7, 4.9E-324) outside 0.001 to 10^7. It may overwrite dst's spare capacity.
 func AppendJavaFloat(dst []byte, v float64, bits int) []byte {
+	if bits == 64 {
+		if short, ok := appendShortDouble(dst, v); ok {
+			return short
+		}
+	}
 	size := math.Abs(v)
 	switch {
 	case size >= 1e-3 && size < 1e7 || size == 0:

@@ -24,7 +24,7 @@ func (p *jsonPrinter) scalar(typ byte, w uint64) bool {
 		}
 		p.text = append(p.text, jsonLiterals[w]...)
 	case jsonInt16, jsonInt32, jsonInt64:
-		p.text = strconv.AppendInt(p.text, signed(w, size), 10)
+		p.text = schemas.AppendInt(p.text, signed(w, size))
 	case jsonDouble:
 		if w&doubleExponent == doubleExponent {
 			return false
@@ -51,6 +51,13 @@ func appendJSONDouble(dst []byte, v float64) []byte {
 }
 
 func appendJSONString(dst, text []byte) []byte {
+	// Most keys and many values are shorter than a word, and a document has more bytes after them.
+	if n := len(text); n < 8 && cap(text) >= 8 {
+		inside := uint64(1)<<(8*n&63) - 1
+		if w := binary.LittleEndian.Uint64(text[:8]); (escapeMarks(w)|w)&highBits&inside == 0 {
+			return append(binary.LittleEndian.AppendUint64(append(dst, '"'), w)[:len(dst)+1+n], '"')
+		}
+	}
 	dst = append(dst, '"')
 	for {
 		plain, ascii := plainPrefix(text)
@@ -68,13 +75,11 @@ func appendJSONString(dst, text []byte) []byte {
 
 // plainPrefix counts the bytes before the first that needs an escape, and tells if they are surely ASCII.
 func plainPrefix(text []byte) (n int, ascii bool) {
-	const ones = highBits >> 7
 	var all uint64
 	for ; n+8 <= len(text); n += 8 {
 		w := binary.LittleEndian.Uint64(text[n:])
 		all |= w
-		// A subtraction borrows from the high bit of a byte that is below a space, or that XOR made 0.
-		if found := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highBits; found != 0 {
+		if found := escapeMarks(w); found != 0 {
 			return n + bits.TrailingZeros64(found)/8, all&highBits == 0
 		}
 	}
@@ -160,4 +165,11 @@ func appendClock(dst []byte, hours, minutes, seconds, micros uint64) []byte {
 		return dst
 	}
 	return bytes.TrimRight(appendDigits(append(dst, '.'), micros, maxFractionDigits), "0")
+}
+
+// escapeMarks sets the high bit of the first byte that needs an escape, and perhaps of later ones.
+// A subtraction borrows from the high bit of a byte that is below a space, or that XOR made 0.
+func escapeMarks(w uint64) uint64 {
+	const ones = highBits >> 7
+	return ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highBits
 }

@@ -1,4 +1,4 @@
-package envelope
+package schemas
 
 import (
 	"encoding/binary"
@@ -11,7 +11,8 @@ import (
 // eachByte, times a byte, is a word of eight of them.
 const eachByte = 0x0101010101010101
 
-func appendInt(dst []byte, n int64) []byte {
+// AppendInt appends a number in decimal.
+func AppendInt(dst []byte, n int64) []byte {
 	u := uint64(n)
 	if n < 0 {
 		dst, u = append(dst, '-'), -u
@@ -50,16 +51,13 @@ var fourDigits = func() (table [1e4]uint32) {
 	return table
 }()
 
-// appendDouble appends what appendFloat does, and spares most stored doubles the search
-// for the shortest digits: at most 15 digits that read back as f are those digits, and zeros.
-func appendDouble(dst []byte, f float64) []byte {
+// appendShortDouble spares most stored doubles the search for the shortest digits: at most 15 digits
+// that read back as f are those digits, and zeros. It reports false, and appends nothing, for any other.
+func appendShortDouble(dst []byte, f float64) (_ []byte, ok bool) {
 	size := math.Abs(f)
-	if !(size >= 1e-3 && size < 1e7) {
-		return appendFloat(dst, f, 64)
-	}
 	scaled := int64(size*1e8 + 0.5)
-	if float64(scaled)/1e8 != size {
-		return appendFloat(dst, f, 64)
+	if !(size >= 1e-3 && size < 1e7) || float64(scaled)/1e8 != size {
+		return dst, false
 	}
 	if f < 0 {
 		dst = append(dst, '-')
@@ -67,5 +65,5 @@ func appendDouble(dst []byte, f float64) []byte {
 	dst = append(appendLeadingDigits(dst, uint32(scaled/1e8)), '.')
 	fraction := eightDigits(uint32(scaled % 1e8))
 	zeros := bits.LeadingZeros64(fraction^'0'*eachByte|1) / 8
-	return binary.LittleEndian.AppendUint64(dst, fraction)[:len(dst)+8-zeros]
+	return binary.LittleEndian.AppendUint64(dst, fraction)[:len(dst)+8-zeros], true
 }
