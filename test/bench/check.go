@@ -39,15 +39,23 @@ func (l *ledger) add(r *kgo.Record) {
 	if r.Value == nil || l.fault != nil {
 		return
 	}
-	_, rest, _ := bytes.Cut(r.Value, []byte(`":{"id":`))
-	digits, _, _ := bytes.Cut(rest, []byte(","))
-	id, err := strconv.Atoi(string(digits))
-	place := partition{r.Topic, r.Partition}
-	if err != nil || id < 1 || id > len(l.seen) || l.seen[id-1] || l.ordered && id < l.latest[place] {
+	id, place := rowID(r.Value), partition{r.Topic, r.Partition}
+	if id < 1 || id > len(l.seen) || l.seen[id-1] || l.ordered && id < l.latest[place] {
 		l.fault = fmt.Errorf("offset %d of %v is not one of the rows, or is repeated or out of order: %.2000s", r.Offset, place, r.Value)
 		return
 	}
 	l.seen[id-1], l.latest[place] = true, id
+}
+
+// rowID is the id of the row that an event is about, or 0 if it has none.
+func rowID(event []byte) int {
+	_, rest, _ := bytes.Cut(event, []byte(`":{"id":`))
+	digits, _, _ := bytes.Cut(rest, []byte(","))
+	id, err := strconv.Atoi(string(digits))
+	if err != nil {
+		return 0
+	}
+	return id
 }
 
 // readBack checks that the topics hold each of the stretch's rows once, and returns the time from the first to the last.

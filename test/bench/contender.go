@@ -4,10 +4,11 @@ import "github.com/binwire/binwire/test/stack"
 
 const (
 	ours  = "binwire"
+	limit = "limit"
 	tuned = "debezium-tuned"
 )
 
-// contender is a worker and the settings of its connector.
+// contender is a worker and the settings of its connector. The limit has neither: see limiter.
 type contender struct {
 	name     string
 	start    func(*stack.Kafka, stack.WorkerConfig) (*stack.Worker, error)
@@ -17,6 +18,7 @@ type contender struct {
 
 var contenders = []contender{
 	{name: ours, start: stack.StartWorker},
+	{name: limit},
 	{
 		name:  tuned,
 		start: stack.StartConnect,

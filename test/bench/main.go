@@ -5,6 +5,9 @@
 // record to its last, by the broker's own timestamps, and nothing consumes meanwhile. Afterwards
 // the topics are read back, and must hold every row exactly once.
 //
+// The contender named limit is what the machine allows: it only receives the same bytes from
+// MySQL, and sends the broker batches that were made in advance from binwire's records.
+//
 // CPU time and memory come from /proc, so it runs on Linux only.
 package main
 
@@ -81,6 +84,9 @@ func choiceFlag[T fmt.Stringer](name string, list *[]T) {
 func run(o options) error {
 	if o.runs < 1 || o.scale <= 0 {
 		return errors.New("-runs and -scale must be positive")
+	}
+	if i := slices.IndexFunc(o.contenders, func(c contender) bool { return c.name == limit }); i == 0 || i > 0 && o.contenders[i-1].name != ours {
+		return errors.New("limit sends the records that binwire has just published, so name it right after that: -contender binwire,limit")
 	}
 	db, broker, err := stack.StartBoth(
 		stack.MySQLConfig{Options: []string{"--innodb-buffer-pool-size=512M"}},

@@ -37,7 +37,8 @@ type result struct {
 	sample
 	workload, contender string
 	runs                int
-	peakMiB             float64
+	// peakMiB is 0 for the limit, which has no process of its own.
+	peakMiB float64
 }
 
 // heat is one contender's runs on one workload, in a worker of their own.
@@ -51,6 +52,9 @@ type heat struct {
 }
 
 func (b *bench) measure(c contender, h heat) (result, error) {
+	if c.name == limit {
+		return measureLimit(h)
+	}
 	worker, err := c.start(b.broker, stack.WorkerConfig{JVM: c.jvm})
 	if err != nil {
 		return result{}, err
@@ -60,59 +64,79 @@ func (b *bench) measure(c contender, h heat) (result, error) {
 	w := h.workload
 	h.worker, h.config = worker, w.format().With(c.settings)
 	log.Printf("%s, %s (process %d)", w, c, worker.PID())
-	samples, err := h.warmAndRepeat()
+	if err := h.warmUp(); err != nil {
+		return result{}, err
+	}
+	r, err := h.repeat(c.name, h.runConnector)
 	if err != nil {
 		return result{}, err
 	}
-	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.elapsed, b.elapsed) })
-	peak, err := peakMiB(worker.PID())
-	return result{sample: samples[(len(samples)-1)/2], workload: w.name, contender: c.name, runs: len(samples), peakMiB: peak}, err
+	r.peakMiB, err = peakMiB(worker.PID())
+	return r, err
 }
 
-// brokerWarmUp keeps a trial at a small scale short.
-func (b *bench) brokerWarmUp() time.Duration {
-	return time.Duration(min(b.scale, 1) * float64(brokerWarmUpTime))
+// scaled keeps a trial at a small scale short.
+func (b *bench) scaled(warmUp time.Duration) time.Duration {
+	return time.Duration(min(b.scale, 1) * float64(warmUp))
 }
 
-func (h heat) warmAndRepeat() ([]sample, error) {
-	for total := time.Duration(0); total < warmUpTime || h.warmedFor < h.brokerWarmUp(); {
-		s, err := h.run("warm-up")
+func (h heat) warmUp() error {
+	for total := time.Duration(0); total < h.scaled(warmUpTime) || h.warmedFor < h.scaled(brokerWarmUpTime); {
+		s, err := h.run("warm-up", h.runConnector)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		took := max(s.elapsed, pollInterval)
 		total, h.warmedFor = total+took, h.warmedFor+took
 	}
+	return nil
+}
+
+// publisher publishes the stretch once, and returns the CPU time that it took.
+type publisher func() (time.Duration, error)
+
+// repeat makes a contender's timed runs.
+func (h heat) repeat(contender string, publish publisher) (result, error) {
 	var samples []sample
 	for total := time.Duration(0); len(samples) < h.runs && total < enoughTime; {
-		s, err := h.run("timed")
+		s, err := h.run("timed", publish)
 		if err != nil {
-			return nil, err
+			return result{}, err
 		}
 		samples, total = append(samples, s), total+s.elapsed
 	}
-	return samples, nil
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.elapsed, b.elapsed) })
+	return result{sample: samples[(len(samples)-1)/2], workload: h.workload.name, contender: contender, runs: len(samples)}, nil
 }
 
-// run has a new connector publish the stretch, checks the topics, and empties them.
-func (h heat) run(label string) (s sample, err error) {
-	h.connectors++
-	name := fmt.Sprintf("run%03d", h.connectors)
-	if err := h.startConnector(name); err != nil {
+// run empties the topics, has the stretch published, and checks them.
+func (h heat) run(label string, publish publisher) (s sample, err error) {
+	if err := h.topics.empty(); err != nil {
 		return s, err
 	}
 	s.rows = h.stretch.rows
-	if s.cpu, err = h.awaitRecords(name); err != nil {
-		return s, err
-	}
-	if err := cmp.Or(h.worker.StopConnector(name), h.worker.Delete(name)); err != nil {
+	if s.cpu, err = publish(); err != nil {
 		return s, err
 	}
 	if s.elapsed, err = h.readBack(); err != nil {
 		return s, err
 	}
 	log.Printf("  %-7s %8.0f rows/s, %5.1f CPU s per million", label, s.rowsPerSecond(), s.cpuPerMillion())
-	return s, h.topics.empty()
+	return s, nil
+}
+
+// runConnector has a new connector publish the stretch.
+func (h heat) runConnector() (time.Duration, error) {
+	h.connectors++
+	name := fmt.Sprintf("run%03d", h.connectors)
+	if err := h.startConnector(name); err != nil {
+		return 0, err
+	}
+	cpu, err := h.awaitRecords(name)
+	if err != nil {
+		return 0, err
+	}
+	return cpu, cmp.Or(h.worker.StopConnector(name), h.worker.Delete(name))
 }
 
 // startConnector starts a connector at the beginning of the stretch, or with a snapshot if there is none.

@@ -9,7 +9,7 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// topics are those of a workload's tables. Every run uses them, and leaves them empty.
+// topics are those of a workload's tables. Every run empties them, and leaves its records in them.
 type topics struct {
 	admin *kadm.Client
 	names []string
@@ -19,11 +19,7 @@ type topics struct {
 
 func (b *bench) createTopics(w workload, s stretch) (topics, error) {
 	t := topics{admin: b.admin, emptied: new(0)}
-	tables := s.load.tables
-	if tables == nil {
-		tables = []string{"orders"}
-	}
-	for _, table := range tables {
+	for _, table := range s.load.captured() {
 		t.names = append(t.names, w.name+"."+database+"."+table)
 	}
 	created, err := b.admin.CreateTopics(context.Background(), max(w.partitions, 1), 1, nil, t.names...)

@@ -25,13 +25,20 @@ type load struct {
 	deletes bool
 }
 
+func (l *load) captured() []string {
+	if l.tables == nil {
+		return []string{"orders"}
+	}
+	return l.tables
+}
+
 // workload is a load, and how it is published.
 type workload struct {
 	name       string
 	load       *load
 	schemas    bool
 	partitions int32
-	// headline has Debezium run it at its defaults too, and solo has binwire run it alone.
+	// headline has Debezium run it at its defaults too, and solo leaves Debezium out.
 	headline, solo bool
 }
 
@@ -64,7 +71,7 @@ var workloads = []workload{
 func (w workload) String() string { return w.name }
 
 func (w workload) admits(c contender) bool {
-	return c.name == ours || !w.solo && (c.name == tuned || w.headline)
+	return c.name == ours || c.name == limit || !w.solo && (c.name == tuned || w.headline)
 }
 
 func (w workload) format() stack.Config {
