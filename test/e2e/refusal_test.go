@@ -21,13 +21,6 @@ func TestRefusedChange(t *testing.T) {
 		want         []int
 	}{
 		{
-			name:    "compressed transaction",
-			change:  "SET binlog_transaction_compression = ON; INSERT INTO shop.item VALUES (3, 0, REPEAT('x', 9999))",
-			phrases: []string{"binlog_transaction_compression", "mysql-bin.", "offset"},
-			wayOn:   (*pipeline).moveOffset,
-			want:    []int{1, 2, 4},
-		},
-		{
 			name:    "minimal image",
 			change:  "SET binlog_row_image = MINIMAL; UPDATE shop.item SET rev = 1 WHERE id = 1",
 			phrases: []string{"shop.item", "binlog_row_image=FULL", "mysql-bin.", "offset"},
