@@ -87,6 +87,7 @@ func (n *snapshots) beginPass() error {
 	p := &pass{}
 	var wanted []snapshot.Target
 	jobs, near := n.agenda.Next(time.Now(), min(nearRows, int64(cmp.Or(n.seq.connector.settings.Snapshot.RowsPerSecond, math.MaxInt32)/4+1)))
+	following := n.agenda.Following(jobs)
 	for i, job := range jobs {
 		want, err := n.targetOf(job)
 		if err != nil {
@@ -108,6 +109,8 @@ func (n *snapshots) beginPass() error {
 		return err
 	}
 	n.startClock(p)
+	n.reader.Warm(following)
+	n.seq.pipe.expect(p.Occupied())
 	n.pass, n.gate.overlays = p, map[*agenda.Job]*overlay{}
 	usable := true
 	for i, t := range p.targets {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"maps"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 )
 
 const (
@@ -50,6 +52,10 @@ type pipeline struct {
 	omissions omissions
 	budget    *semaphore.Weighted
 
+	// ahead is the lifetime of work that no item is waiting for.
+	ahead    context.Context
+	endAhead context.CancelFunc
+
 	toPrepare, toWrite, toSettle chan *item
 	// unsettled counts the items that the sink has not acknowledged, and idle is signalled when it falls to 0.
 	unsettled atomic.Int32
@@ -79,6 +85,7 @@ func startPipeline(ctx context.Context, delivery Delivery, c *Connector) *pipeli
 	p.growth.Store(2 * growthScale) // until a unit has shown better
 	p.cutAt.Store(unitSize)
 	p.group, p.ctx = errgroup.WithContext(ctx)
+	p.ahead, p.endAhead = context.WithCancel(p.ctx)
 	for range runtime.GOMAXPROCS(0) {
 		p.group.Go(p.prepare)
 	}
@@ -101,6 +108,14 @@ func (p *pipeline) adapt(u *unit, batch Batch) {
 }
 
 func (p *pipeline) busy() bool { return p.unsettled.Load() > 0 }
+
+// expect has the sink get ready for tables whose rows are about to be read. It does not wait.
+func (p *pipeline) expect(tables []schemas.TableID) {
+	p.group.Go(func() error {
+		p.delivery.Expect(p.ahead, slices.Values(tables))
+		return nil
+	})
+}
 
 // send waits for room in the budget, which is how a slow sink slows the reading of the binlog.
 func (p *pipeline) send(u *unit) error {
@@ -142,6 +157,7 @@ func (p *pipeline) wait() error {
 
 // close lets what has been sent run its course, and returns the first failure.
 func (p *pipeline) close() error {
+	p.endAhead()
 	close(p.toPrepare)
 	close(p.toWrite)
 	return p.group.Wait()

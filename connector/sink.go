@@ -26,7 +26,7 @@ type Sink interface {
 // One goroutine calls Batch.Write and Commit, in the order of the binlog.
 // Another calls what they return, in the same order.
 type Delivery interface {
-	// Expect names the tables of changes that are about to be prepared, so that their routes can be made ready
+	// Expect names the tables of changes that are about to be read or prepared, so that their routes can be made ready
 	// together. Calls to it overlap like those to Prepare, which reports whatever it could not do.
 	Expect(context.Context, iter.Seq[schemas.TableID])
 	// Prepare encodes changes. Calls to it overlap each other, and everything else.

@@ -89,14 +89,14 @@ func (e *ends) set(latest end, stored bool) {
 	}
 }
 
-// unknown lists the batches' partitions that have no end yet.
-func (e *ends) unknown(batches []*kafka.Batch) []kafka.TopicPartition {
+// unknown lists those of some partitions that have no end yet.
+func (e *ends) unknown(among []kafka.TopicPartition) []kafka.TopicPartition {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var partitions []kafka.TopicPartition
-	for _, batch := range batches {
-		if _, known := e.known[batch.TopicPartition]; !known {
-			partitions = append(partitions, batch.TopicPartition)
+	for _, tp := range among {
+		if _, known := e.known[tp]; !known {
+			partitions = append(partitions, tp)
 		}
 	}
 	slices.SortFunc(partitions, comparePartitions)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 )
 
 // checkpointInterval keeps the tails short.
@@ -21,6 +23,8 @@ const checkpointInterval = 100 * time.Millisecond
 type idempotent struct {
 	*session
 	ends *ends
+	// introducing is held while partitions get their first ends.
+	introducing sync.Mutex
 	// replaying says that tails are left.
 	replaying atomic.Bool
 
@@ -32,6 +36,11 @@ type idempotent struct {
 	withheld offsets.Update
 	// ending is set once a checkpoint is to be the last, and refuses what follows it.
 	ending error
+}
+
+// Expect leaves a failure for write to meet again.
+func (d *idempotent) Expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
+	_ = d.introduce(ctx, d.topics.expect(ctx, tables))
 }
 
 func (d *idempotent) Prepare(ctx context.Context, changes iter.Seq[*envelope.Change]) (connector.Batch, error) {
@@ -48,7 +57,11 @@ func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ conne
 		}
 		d.replaying.Store(len(d.tails) > 0)
 	}
-	if err := d.introduce(ctx, d.ends.unknown(batches)); err != nil {
+	partitions := make([]kafka.TopicPartition, len(batches))
+	for i, batch := range batches {
+		partitions[i] = batch.TopicPartition
+	}
+	if err := d.introduce(ctx, partitions); err != nil {
 		return nil, d.recoverable(err)
 	}
 	sent := d.producer.send(batches)
@@ -57,7 +70,12 @@ func (d *idempotent) write(ctx context.Context, batches []*kafka.Batch) (_ conne
 
 // introduce stores the ends of partitions before their first use, so that a successor knows where to look for tails.
 func (d *idempotent) introduce(ctx context.Context, partitions []kafka.TopicPartition) error {
-	if len(partitions) == 0 {
+	if len(d.ends.unknown(partitions)) == 0 {
+		return nil
+	}
+	d.introducing.Lock()
+	defer d.introducing.Unlock()
+	if partitions = d.ends.unknown(partitions); len(partitions) == 0 {
 		return nil
 	}
 	present, err := d.sink.cluster.EndOffsets(ctx, partitions)
@@ -68,13 +86,19 @@ func (d *idempotent) introduce(ctx context.Context, partitions []kafka.TopicPart
 	if err != nil {
 		return err
 	}
-	entries := make([]offsets.Entry, len(partitions))
+	firsts, entries := make([]end, len(partitions)), make([]offsets.Entry, len(partitions))
 	for i, tp := range partitions {
-		first := end{Topic: tp.Topic, Partition: tp.Partition, TopicID: ids[tp.Topic]}.at(present[tp])
-		d.ends.set(first, true)
-		entries[i] = first.entry()
+		firsts[i] = end{Topic: tp.Topic, Partition: tp.Partition, TopicID: ids[tp.Topic]}.at(present[tp])
+		entries[i] = firsts[i].entry()
 	}
-	return d.log.write(ctx, d.producer, entries...)
+	if err := d.log.write(ctx, d.producer, entries...); err != nil {
+		return err
+	}
+	// Only now, since a partition that has an end may be written at once.
+	for _, first := range firsts {
+		d.ends.set(first, true)
+	}
+	return nil
 }
 
 func (d *idempotent) acknowledge(placements []placement, err error) error {

@@ -69,6 +69,8 @@ type topics struct {
 	// counted belongs to the goroutine that writes.
 	counted time.Time
 
+	// opening is held while topics are opened, so that none is asked for twice. It is taken before mu.
+	opening sync.Mutex
 	// mu also guards the sink's refusals.
 	mu       sync.Mutex
 	known    map[string]kafka.Topic
@@ -98,8 +100,9 @@ func (t *topics) openDeadLetters(ctx context.Context) error {
 	return nil
 }
 
-// expect opens the topics of new tables in one go. A failure is left for use to meet again, at the change that it concerns.
-func (t *topics) expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
+// expect opens the topics of new tables in one go, and returns their partitions.
+// A failure is left for use to meet again, at the change that it concerns.
+func (t *topics) expect(ctx context.Context, tables iter.Seq[schemas.TableID]) (partitions []kafka.TopicPartition) {
 	var names []string
 	t.mu.Lock()
 	for id := range tables {
@@ -108,9 +111,16 @@ func (t *topics) expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
 		}
 	}
 	t.mu.Unlock()
-	if len(names) > 1 && t.sink.settings.Filter.Err() == nil {
-		_ = t.open(ctx, names...)
+	if len(names) < 2 || t.sink.settings.Filter.Err() != nil || t.open(ctx, names...) != nil {
+		return nil
 	}
+	for _, name := range names {
+		opened, _ := t.find(name)
+		for i := range opened.Partitions {
+			partitions = append(partitions, kafka.TopicPartition{Topic: name, Partition: i})
+		}
+	}
+	return partitions
 }
 
 func (t *topics) use(ctx context.Context, name string) (topic, error) {
@@ -134,14 +144,19 @@ func (t *topics) find(name string) (_ topic, known bool) {
 }
 
 func (t *topics) open(ctx context.Context, names ...string) error {
+	t.opening.Lock()
+	defer t.opening.Unlock()
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, known := t.find(name)
+		return known
+	})
+	if len(names) == 0 {
+		return nil
+	}
 	opened, err := t.sink.cluster.UseTopics(ctx, names...)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for name, found := range opened {
-		if _, known := t.known[name]; !known {
-			t.known[name] = found
-		}
-	}
+	maps.Copy(t.known, opened)
 	return err
 }
 

@@ -167,6 +167,9 @@ func (w *world) session(p *process, sink *Sink) error {
 	for err = issue(0)(delivery.Commit(ctx, w.update(next, &defined))); err == nil && next < len(w.binlog); {
 		from := next
 		next = min(next+1+w.random.IntN(6), len(w.binlog))
+		if w.random.IntN(8) == 0 {
+			delivery.Expect(ctx, slices.Values([]schemas.TableID{tables[0].ID, tables[1].ID}))
+		}
 		batch, failure := delivery.Prepare(ctx, w.changes(p, from, next))
 		if failure != nil {
 			return failure

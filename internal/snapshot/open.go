@@ -28,6 +28,7 @@ func (r *Reader) Open(ctx context.Context, from offsets.Position, targets []Targ
 	if r.pass != nil {
 		r.pass.Close()
 	}
+	r.takeWarmView(ctx, targets)
 	p := newPass(r, targets)
 	r.pass = p
 	if err := p.open(ctx, from); err != nil {
@@ -42,7 +43,7 @@ func (p *Pass) open(ctx context.Context, from offsets.Position) error {
 	r := p.reader
 	r.asking.Lock()
 	defer r.asking.Unlock()
-	if err := r.asker.begin(ctx, p.inspect); err != nil {
+	if err := p.inspect(ctx); err != nil {
 		return err
 	}
 	for _, t := range p.readable(func(t *table) bool { return t.Distant && t.locked() }) {
@@ -68,7 +69,7 @@ func (p *Pass) open(ctx context.Context, from offsets.Position) error {
 			return err
 		}
 	}
-	p.touches = touches(p.readable(func(t *table) bool { return !t.held }))
+	p.touches = touches(idsOf(p.readable(func(t *table) bool { return !t.held })))
 	for _, view := range r.views {
 		if err := view.use(ctx, p.openView); err != nil {
 			return err
@@ -87,31 +88,20 @@ func (p *Pass) readable(test func(*table) bool) (tables []*table) {
 	return tables
 }
 
-func (p *Pass) inspect(conn *mysql.Conn) error {
-	ids := make([]schemas.TableID, len(p.tables))
-	for i, t := range p.tables {
+func idsOf(tables []*table) []schemas.TableID {
+	ids := make([]schemas.TableID, len(tables))
+	for i, t := range tables {
 		ids[i] = t.Table.ID
 	}
-	stored, err := p.reader.readStorage(conn, ids)
-	if err != nil {
-		return err
-	}
-	for i, old := range p.tables {
-		t := &table{Target: old.Target, number: i} // afresh, in case this is the second connection to try
-		p.tables[i] = t
-		if t.problem = p.reader.inspect(conn, t, stored[t.Table.ID]); isBroken(t.problem) {
-			return t.problem
-		}
-	}
-	return nil
+	return ids
 }
 
 // touches returns queries that take the tables' metadata locks, and read nothing.
-func touches(tables []*table) (queries []string) {
+func touches(tables []schemas.TableID) (queries []string) {
 	for batch := range slices.Chunk(tables, tablesPerTouch) {
 		selects := make([]string, len(batch))
-		for i, t := range batch {
-			selects[i] = "SELECT 1 FROM " + quoteTable(t.Table.ID) + " WHERE FALSE"
+		for i, id := range batch {
+			selects[i] = "SELECT 1 FROM " + quoteTable(id) + " WHERE FALSE"
 		}
 		queries = append(queries, strings.Join(selects, " UNION ALL "))
 	}
@@ -125,14 +115,7 @@ func (p *Pass) openView(conn *mysql.Conn) error {
 	return p.touch(conn)
 }
 
-func (p *Pass) touch(conn *mysql.Conn) error {
-	for _, query := range p.touches {
-		if err := execute(conn, query); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (p *Pass) touch(conn *mysql.Conn) error { return executeAll(conn, p.touches) }
 
 // readHigh takes a file position, since gtid_executed can trail a view.
 func (p *Pass) readHigh(conn *mysql.Conn) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 )
 
 const (
@@ -57,6 +58,11 @@ func (p *Pass) Whole(target int) bool { return p.tables[target].whole() }
 
 // Locked reports whether writers were kept from a target while High was read.
 func (p *Pass) Locked(target int) bool { return p.tables[target].locked() }
+
+// Occupied lists the targets that were seen to have rows just before the views opened. It may miss any.
+func (p *Pass) Occupied() []schemas.TableID {
+	return idsOf(p.readable(func(t *table) bool { return t.occupied }))
+}
 
 // Postpone gives a target the problem ErrLater. It has to come before Read.
 func (p *Pass) Postpone(target int) { p.tables[target].problem = ErrLater }

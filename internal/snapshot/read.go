@@ -83,7 +83,7 @@ func (p *Pass) Read(ctx context.Context, omit func(target int) map[Key]struct{})
 }
 
 func (p *Pass) start(omit func(target int) map[Key]struct{}) <-chan *piece {
-	s := &schedule{tables: p.readable(func(*table) bool { return true }), pieces: make(chan *piece, 4*len(p.reader.views))}
+	s := &schedule{tables: p.readable(func(*table) bool { return true }), pieces: make(chan *piece, aheadBytes/blockBytes*len(p.reader.views))}
 	for _, t := range s.tables {
 		if omit != nil && !t.whole() {
 			t.omit = maps.Clone(omit(t.number)) // the caller stays free to change its own

@@ -54,7 +54,13 @@ type Reader struct {
 	asker  *session
 	asking sync.Mutex
 
+	// spare changes places with the first view once warming has opened a pass's tables on it.
+	spare   *session
+	warming *warming
+
 	pass *Pass
+	// unsound lists the tables whose last probe failed.
+	unsound map[schemas.TableID]bool
 	// starved lists the tables whose writers never left room for LOCK TABLES.
 	starved map[schemas.TableID]bool
 }
@@ -71,7 +77,8 @@ func NewReader(dial func(context.Context) (*mysql.Conn, error), server mysql.Ser
 		options.RangeRows = min(options.RangeRows, options.RowsPerSecond)
 	}
 	r.options = options
-	r.asker, r.holder = r.newSession(askerIdle), r.newSession(viewIdle)
+	r.unsound = map[schemas.TableID]bool{}
+	r.asker, r.holder, r.spare = r.newSession(askerIdle), r.newSession(viewIdle), r.newSession(viewIdle)
 	for range max(options.Threads, 1) {
 		r.views = append(r.views, r.newSession(viewIdle))
 	}
@@ -83,9 +90,10 @@ func (r *Reader) Close() {
 	if r.pass != nil {
 		r.pass.Close()
 	}
+	r.stopWarming()
 	r.asking.Lock()
 	defer r.asking.Unlock()
-	for _, s := range append([]*session{r.asker, r.holder}, r.views...) {
+	for _, s := range append([]*session{r.asker, r.holder, r.spare}, r.views...) {
 		s.drop()
 	}
 }
@@ -112,4 +120,13 @@ func queryRow(conn *mysql.Conn, sql string, fields int) ([]string, error) {
 func execute(conn *mysql.Conn, statement string) error {
 	_, err := conn.Query(statement)
 	return err
+}
+
+func executeAll(conn *mysql.Conn, statements []string) error {
+	for _, statement := range statements {
+		if err := execute(conn, statement); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -77,10 +77,8 @@ func (s *session) connect(ctx context.Context) error {
 }
 
 func (s *session) configure(conn *mysql.Conn) error {
-	for _, statement := range []string{s.settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"} {
-		if err := execute(conn, statement); err != nil {
-			return err
-		}
+	if err := executeAll(conn, []string{s.settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"}); err != nil {
+		return err
 	}
 	row, err := queryRow(conn, "SELECT CONNECTION_ID()", 1)
 	if err == nil {

@@ -42,8 +42,10 @@ type table struct {
 	number  int
 	problem error
 	// held says that the table has no views, and so stays locked while it is read.
-	held   bool
-	fields []rowimage.ResultField
+	held bool
+	// occupied says that the table was seen to have a row.
+	occupied bool
+	fields   []rowimage.ResultField
 
 	// These are empty if the table is read whole.
 	index string
@@ -70,8 +72,8 @@ func (t *table) locked() bool { return t.held || t.whole() && !t.Watched }
 
 func (t *table) filtered() bool { return t.Where != "" || t.Select != "" }
 
-// inspect decides how a table is read, and has the server check the queries for it.
-func (r *Reader) inspect(conn *mysql.Conn, t *table, stored storage) error {
+// plan decides how a table is read.
+func (r *Reader) plan(t *table, stored storage) error {
 	t.held = !stored.hasViews()
 	t.rangeRows.Store(int64(min(firstRangeRows, r.options.RangeRows)))
 	for _, name := range t.Key {
@@ -81,9 +83,11 @@ func (r *Reader) inspect(conn *mysql.Conn, t *table, stored storage) error {
 	}
 	t.chooseIndex(stored)
 	t.chooseFields(!r.server.MariaDB)
-	if err := t.probe(conn, len(r.views) > 1 || t.filtered()); err != nil {
-		return t.explain(err)
-	}
+	return nil
+}
+
+// confirm completes the plan of a table that has been probed, and has the server check the user's SQL for it.
+func (r *Reader) confirm(conn *mysql.Conn, t *table, stored storage) error {
 	if r.server.MariaDB && slices.ContainsFunc(t.order.Columns, sortsPadded) {
 		t.readWhole()
 	}
@@ -164,33 +168,6 @@ func (t *table) chooseFields(isMySQL bool) {
 	if t.fields == nil { // a SELECT needs a field, even where only the number of rows matters
 		t.fields = []rowimage.ResultField{{Column: 0}}
 	}
-}
-
-// probe checks, in one round trip, that the columns can be read, and finds the key's collations and whether the table is large.
-func (t *table) probe(conn *mysql.Conn, measure bool) error {
-	questions := []string{"COUNT(*)"}
-	if measure && !t.whole() {
-		questions[0] += fmt.Sprintf("+IFNULL((SELECT 1 FROM %s LIMIT %d,1),0)", t.indexed(), t.rangeRows.Load())
-	}
-	for _, c := range t.order.Columns {
-		questions = append(questions, "COLLATION(MIN("+quoteName(c.Name)+"))")
-	}
-	for _, field := range t.fields {
-		if !field.Note && t.Select == "" {
-			questions = append(questions, quoteName(t.Table.Columns[field.Column].Name))
-		}
-	}
-	row, err := queryRow(conn, "SELECT "+strings.Join(questions, ",")+" FROM "+t.indexed()+" WHERE FALSE", len(questions))
-	if err != nil {
-		return err
-	}
-	t.large = row[0] != "0"
-	for i := range t.order.Columns {
-		if c := &t.order.Columns[i]; c.Charset != "" {
-			c.Collation = row[1+i]
-		}
-	}
-	return nil
 }
 
 // checkSelect drops the columns that the user's SELECT lacks. It is read whole if one of them is

@@ -1,11 +1,17 @@
 package agenda
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/binwire/binwire/schemas"
+)
 
 const (
 	// passRows is more than one pass will read, and passTables bounds the tables on which it holds metadata locks.
+	// By default MySQL keeps 250 tables open for a connection, and with more it would open each of them several times.
 	passRows   = 1_500_000
-	passTables = 256
+	passTables = 240
 )
 
 // Next chooses the jobs of a pass, which alone may change their Progress. Tables that seem empty come along, so
@@ -28,6 +34,18 @@ func (a *Agenda) Next(now time.Time, nearRows int64) (chosen []*Job, near int) {
 		far = far || rows >= nearRows || len(job.Frontier) > 0 && !job.Ending
 	}
 	return chosen, near
+}
+
+// Following guesses at the tables of the next pass, if that of the chosen jobs was cut short by their number.
+func (a *Agenda) Following(chosen []*Job) (tables []schemas.TableID) {
+	if len(chosen) < passTables {
+		return nil
+	}
+	rest := a.jobs[slices.Index(a.jobs, chosen[len(chosen)-1])+1:]
+	for _, job := range rest[:min(len(rest), passTables)] {
+		tables = append(tables, job.Table)
+	}
+	return tables
 }
 
 // rowsLeft takes a table that has outrun its estimate to be nearly done.
