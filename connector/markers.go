@@ -9,6 +9,7 @@ import (
 )
 
 // add gives rows their source, with Debezium's markers on the first and last of a table and of a request.
+// The first and last segments have one row each.
 func (r *reading) add(t *target, segments []segment, ends bool) error {
 	request, lastJob := r.agenda.Request(t.Job)
 	source := envelope.Source{Micros: r.pass.Micros, File: r.pass.High.File, Pos: r.pass.High.Pos, Thread: envelope.NoThread, Snapshot: envelope.SnapshotTrue}
@@ -43,10 +44,10 @@ func (r *reading) add(t *target, segments []segment, ends bool) error {
 			closes = ""
 		}
 		s.source = source
-		for _, part := range mark(s, opens, closes) {
-			if err := r.seq.add(&part); err != nil {
-				return err
-			}
+		marker := markerPrecedence[min(slices.Index(markerPrecedence, opens), slices.Index(markerPrecedence, closes))]
+		s.source.Snapshot = cmp.Or(marker, source.Snapshot)
+		if err := r.seq.add(s); err != nil {
+			return err
 		}
 		request.Begun = true
 		t.Rows, r.rows, r.unsaved = t.Rows+int64(s.rows), r.rows+int64(s.rows), r.unsaved+s.rows
@@ -56,28 +57,14 @@ func (r *reading) add(t *target, segments []segment, ends bool) error {
 
 var markerPrecedence = []envelope.SnapshotMarker{envelope.SnapshotLast, envelope.SnapshotFirst, envelope.SnapshotLastInTable, envelope.SnapshotFirstInTable, ""}
 
-// mark cuts off a segment's first and last rows, where they have markers of their own.
-func mark(s *segment, first, last envelope.SnapshotMarker) (parts []segment) {
-	from, to := 0, s.rows
-	part := func(skip, rows int, marker envelope.SnapshotMarker) {
-		if skip < rows {
-			parts = append(parts, *s)
-			added := &parts[len(parts)-1]
-			added.skip, added.rows, added.source.Snapshot = skip, rows, cmp.Or(marker, s.source.Snapshot)
-		}
+// segments gives a piece's first and last rows segments of their own, since they may need markers.
+func (p *piece) segments() []segment {
+	part := func(images []byte, rows int) segment {
+		return segment{op: envelope.OpRead, table: p.target.table, decoder: p.Decoder, images: images, rows: rows}
 	}
-	if s.rows == 1 {
-		part(0, 1, markerPrecedence[min(slices.Index(markerPrecedence, first), slices.Index(markerPrecedence, last))])
-		return parts
+	first, last := part(p.Images[:p.FirstEnd], 1), part(p.Images[p.LastStart:], 1)
+	if p.Rows <= 2 {
+		return []segment{first, last}[:p.Rows]
 	}
-	if first != "" {
-		from++
-	}
-	if last != "" {
-		to--
-	}
-	part(0, from, first)
-	part(from, to, "")
-	part(to, s.rows, last)
-	return parts
+	return []segment{first, part(p.Images[p.FirstEnd:p.LastStart], p.Rows-2), last}
 }

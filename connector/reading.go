@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/snapshot"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
@@ -156,10 +155,7 @@ func (r *reading) publish(p *piece) error {
 			return err
 		}
 	}
-	var segments []segment
-	if p.Rows > 0 {
-		segments = append(segments, segment{op: envelope.OpRead, table: t.table, decoder: p.Decoder, images: p.Images, rows: p.Rows})
-	}
+	segments := p.segments()
 	if p.End {
 		segments = append(segments, t.overlay.take(t.overlay.keys())...)
 	}

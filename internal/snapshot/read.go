@@ -31,6 +31,8 @@ type Block struct {
 	Images []byte
 	// Rows is 0 in a block that only moves Through, has End, or shows that the server is still searching.
 	Rows int
+	// FirstEnd is the offset in Images at which the first row ends, and LastStart that at which the last begins.
+	FirstEnd, LastStart int
 	// Through is a key up to which every row has now been yielded or omitted.
 	Through Key
 	// End says that the target is finished.

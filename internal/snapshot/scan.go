@@ -87,8 +87,6 @@ type scan struct {
 
 	buffer *buffer
 	block  *Block
-	// lastRow is the offset of the block's last row.
-	lastRow int
 	// through is the key of the last row of the blocks that were sent.
 	through Key
 }
@@ -147,7 +145,7 @@ func (s *scan) add(images []byte) error {
 		_, omitted = s.piece.omit[Key(key)]
 	}
 	if !omitted {
-		b.Images, s.lastRow, b.Rows = images, len(b.Images), b.Rows+1
+		b.Images, b.FirstEnd, b.LastStart, b.Rows = images, cmp.Or(b.FirstEnd, len(images)), len(b.Images), b.Rows+1
 	}
 	if !full {
 		return nil
@@ -166,7 +164,7 @@ func (s *scan) finish() error {
 		c.through = Key(s.keys.key)
 	}
 	if c.through == "" && b.Rows > 0 && !c.whole() {
-		key, err := s.keys.read(b.Images[s.lastRow:])
+		key, err := s.keys.read(b.Images[b.LastStart:])
 		if err != nil {
 			return err
 		}
