@@ -14,7 +14,7 @@ import (
 // version is what go build stamps from the checkout, unless -ldflags "-X main.version=..." sets it.
 var version string
 
-// gcPercent is below Go's default: streaming makes little garbage, so collecting sooner saves memory at no cost.
+// gcPercent is below Go's default: streaming makes little garbage, so collecting sooner saves memory at little cost.
 const gcPercent = 50
 
 func main() {
