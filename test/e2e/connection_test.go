@@ -61,6 +61,8 @@ func (c *cutter) relay(client net.Conn) {
 	}
 	if _, err := io.CopyN(client, server, limit-streamStart); err == nil {
 		c.cuts.Add(1)
+	} else if limit != math.MaxInt64 { // another connection, which read ahead, was cut first
+		c.limits <- limit
 	}
 }
 

@@ -37,7 +37,7 @@ var (
 	}
 	enumKey = shape{
 		key:    "size ENUM('small','medium','large'), id VARBINARY(16), PRIMARY KEY (size, id)",
-		values: map[string]string{"size": "1 + # % 3", "id": "UNHEX(MD5(#))"},
+		values: map[string]string{"size": "1 + # % 3", "id": "UNHEX(LEFT(SHA2(#, 256), 32))"},
 	}
 	noKey     = shape{key: "id INT", values: integerKey.values}
 	myISAM    = shape{key: integerKey.key, values: integerKey.values, options: "ENGINE=MyISAM"}
