@@ -158,7 +158,7 @@ func (c *column) convert(stored []byte, slot *schemas.Value, scratch *[]byte) bo
 // keepUTF8 puts text into slot, or a mended copy if it is not valid.
 func keepUTF8(slot *schemas.Value, scratch *[]byte, text []byte) {
 	slot.Kind, slot.Bytes = schemas.KindText, text
-	if !isASCII(text) && !utf8.Valid(text) {
+	if (len(text) > shortText || !isASCII(text)) && !utf8.Valid(text) {
 		keep(slot, schemas.KindText, scratch, appendValidUTF8(*scratch, text))
 	}
 }

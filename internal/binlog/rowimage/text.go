@@ -9,6 +9,8 @@ import (
 const (
 	replacement = string(utf8.RuneError)
 	highBits    = 0x8080808080808080
+	// shortText is the longest for which isASCII is worth a pass of its own.
+	shortText = 128
 )
 
 // isASCII is quicker than utf8.Valid on short text, because its last word overlaps the one before.
