@@ -30,7 +30,13 @@ func (l *lab) goOn(t table) status {
 	l.t.Helper()
 	l.churn(t)
 	l.catchUp("after_the_change")
-	l.awaitRows(t.name, 20)
+	before := l.progressOf(l.await("a status", func(status) bool { return true }), t.name).Rows
+	// A pass whose overlay happens to catch a change of every row has the whole table at once.
+	l.await("more rows of "+t.name, func(s status) bool {
+		now := l.progressOf(s, t.name)
+		before = min(before, now.Rows) // a reading may start again
+		return now.Rows >= before+20 || now.State == "done"
+	})
 	l.churn(t)
 	l.hurry()
 	return l.finish()
