@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -20,17 +19,20 @@ func adoptCommand() *cobra.Command {
 		Long: "Validate a Debezium connector's config on binwire, stop the connector on the Java cluster, carry its offset\n" +
 			"over, and start it on binwire. It stays on the Java cluster, stopped, and nothing else there is touched.\n\n" +
 			"The two never run at once. After a failure at any step, run the same command again.",
+		Example: "  binwire adopt shop --from http://connect:8083\n" +
+			"  binwire adopt shop --from http://connect:8083 --from-properties connect-distributed.properties --set-file secrets.properties",
 		Args: withUsage(cobra.ExactArgs(1)),
 	}
 	from, url, flags := peerFlags(command, "from"), workerFlags(command), command.Flags()
+	command.ValidArgsFunction = from.completeName
 	properties := flags.String("from-properties", "", "a Java worker's properties file, for its converters, and before Connect 3.5 for its offsets topic")
 	settings := flags.StringArray("set", nil, "KEY=VALUE to change in the config on its way, or KEY= to remove; can be repeated")
 	settingsFile := flags.String("set-file", "", "a properties file of such changes, which keeps secrets off the command line")
 	command.RunE = func(command *cobra.Command, arguments []string) (err error) {
 		if from.url == "" {
-			return fmt.Errorf("--from is required; usage: %s", command.UseLine())
+			return usageErrorf("--from is required; usage: %s", command.UseLine())
 		}
-		a := &adoption{say: sayer(command)}
+		a := &adoption{say: (&output{command: command}).say}
 		if a.changes, err = readChanges(*settingsFile, *settings); err != nil {
 			return err
 		}
@@ -40,11 +42,6 @@ func adoptCommand() *cobra.Command {
 		return a.run(command.Context())
 	}
 	return command
-}
-
-// sayer returns what prints one line of a command's account of itself.
-func sayer(command *cobra.Command) func(format string, arguments ...any) {
-	return func(format string, arguments ...any) { command.Printf(format+"\n", arguments...) }
 }
 
 func bothSides(name string, java *endpoint, properties string, binwire *endpoint) (there, here *side, err error) {
@@ -67,7 +64,7 @@ func readChanges(path string, assignments []string) (changes map[string]string, 
 	for _, assignment := range assignments {
 		key, value, assigns := strings.Cut(assignment, "=")
 		if !assigns {
-			return nil, errors.New("--set takes KEY=VALUE, or KEY= to remove a property")
+			return nil, usageErrorf("--set takes KEY=VALUE, or KEY= to remove a property")
 		}
 		changes[strings.TrimSpace(key)] = value
 	}

@@ -14,45 +14,94 @@ import (
 
 // Run runs a command line until it is done or ctx ends, and returns the exit status.
 func Run(ctx context.Context, version string, arguments []string, stdout, stderr io.Writer) int {
-	log := slog.New(slog.NewTextHandler(stderr, nil))
+	log := slog.New(slog.NewTextHandler(escapingWriter{stderr, printableLines}, nil))
+	root := rootCommand(version, log)
+	root.SetArgs(arguments)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return conclude(root.ExecuteContextC(ctx))
+}
+
+// commandGroup is a heading of the help, with its commands.
+type commandGroup struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func commandGroups(version string, log *slog.Logger) []commandGroup {
+	return []commandGroup{
+		{"Run:", []*cobra.Command{
+			workerCommand(version, log),
+			standaloneCommand(version, log),
+			containerCommand(version, log),
+			tailCommand(log),
+		}},
+		{"Manage a worker's connectors:", []*cobra.Command{
+			applyCommand(),
+			pauseCommand(),
+			resumeCommand(),
+			stopCommand(),
+			restartCommand(),
+			deleteCommand(),
+			snapshotCommand(),
+			flinkCommand(),
+		}},
+		{"Check and recover:", []*cobra.Command{}},
+		{"Move from and to Debezium:", []*cobra.Command{
+			adoptCommand(),
+			handbackCommand(),
+		}},
+	}
+}
+
+func rootCommand(version string, log *slog.Logger) *cobra.Command {
 	root := &cobra.Command{
-		Use:     "binwire",
-		Short:   "Stream a MySQL binlog into Kafka as Debezium's change events",
+		Use:   "binwire",
+		Short: "Stream a MySQL binlog into Kafka as Debezium's change events",
+		Long:  "Stream a MySQL binlog into Kafka as Debezium's change events.\n\n" + exitStatusHelp,
+		Example: "  binwire tail mysql://root@127.0.0.1/shop    # see changes, without Kafka\n" +
+			"  binwire worker worker.properties            # serve the console and the REST API\n" +
+			"  binwire apply shop.json                     # create or update a connector\n" +
+			"  binwire status\n" +
+			"  source <(binwire completion bash)",
 		Version: version,
 		// Cobra's own error repeats the argument, which may be a URL with a password.
-		Args: func(_ *cobra.Command, arguments []string) error {
-			if len(arguments) > 0 {
-				return errors.New("unknown command; see binwire --help")
+		Args: func(root *cobra.Command, arguments []string) error {
+			if len(arguments) == 0 {
+				return nil
 			}
-			return nil
+			if near := root.SuggestionsFor(arguments[0]); len(near) == 1 {
+				return usageErrorf("unknown command; did you mean binwire %s?", near[0])
+			}
+			return usageErrorf("unknown command; see binwire --help")
 		},
-		RunE:          func(root *cobra.Command, _ []string) error { return root.Help() },
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		SuggestionsMinimumDistance: 2,
+		RunE:                       func(root *cobra.Command, _ []string) error { return root.Help() },
+		SilenceUsage:               true,
+		SilenceErrors:              true,
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		// The library's error repeats all of -pPASSWORD, which is how the mysql client takes one.
 		if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() != "" {
 			err = fmt.Errorf("unknown flag: -%s", unknown.GetSpecifiedName())
 		}
-		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+		return usageErrorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(workerCommand(version, log), standaloneCommand(version, log), tailCommand(log), containerCommand(version, log), adoptCommand(), handbackCommand(), flinkCommand())
-	root.SetArgs(arguments)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
-		root.PrintErrln("binwire:", err)
-		return 1
+	for _, group := range commandGroups(version, log) {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
 	}
-	return 0
+	return root
 }
 
 // withUsage adds the command's form to an error about its arguments.
 func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(command *cobra.Command, arguments []string) error {
 		if err := check(command, arguments); err != nil {
-			return fmt.Errorf("%w; usage: %s", err, command.UseLine())
+			return usageErrorf("%w; usage: %s", err, command.UseLine())
 		}
 		return nil
 	}

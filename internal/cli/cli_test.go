@@ -1,8 +1,14 @@
 package cli
 
 import (
+	"errors"
+	"io"
+	"log/slog"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
 func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
@@ -11,11 +17,60 @@ func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
 		"tail --password=hunter2":             "unknown flag: --password;",
 		"tail mysql://u:hunter2@db/shop more": "usage: binwire tail",
 		"mysql://u:hunter2@db/shop":           "unknown command",
+		"stauts":                              "did you mean binwire status?",
+		"worker":                              "usage: binwire worker FILE.properties",
+		"pause a --url http://u:hunter2@/":    "--url is not of the form",
+		"snapshot a --pause --stop":           "only one of",
 	} {
 		var stdout, stderr strings.Builder
 		status := Run(t.Context(), "1", strings.Fields(line), &stdout, &stderr)
-		if said := stderr.String(); status != 1 || stdout.Len() > 0 || !strings.Contains(said, cause) || strings.Contains(said, "hunter2") {
+		if said := stderr.String(); status != exitUsage || stdout.Len() > 0 || !strings.Contains(said, cause) || strings.Contains(said, "hunter2") {
 			t.Errorf("%s gives status %d, %q and %q", line, status, stdout.String(), said)
+		}
+	}
+}
+
+// TestEveryCommandHasExamplesThatItAccepts checks the flags and the number of arguments in the help's examples.
+func TestEveryCommandHasExamplesThatItAccepts(t *testing.T) {
+	line := regexp.MustCompile(`(?m) binwire ([^|>#\n]*)`)
+	word := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+	for _, listed := range rootCommand("1", slog.Default()).Commands() {
+		for _, described := range append(listed.Commands(), listed) {
+			if !strings.Contains(described.Example, described.CommandPath()) && !described.HasSubCommands() {
+				t.Errorf("%s has no example", described.CommandPath())
+			}
+			for _, example := range line.FindAllStringSubmatch(described.Example, -1) {
+				command, arguments, err := rootCommand("1", slog.Default()).Find(word.FindAllString(example[1], -1))
+				if err == nil {
+					err = command.ParseFlags(arguments)
+				}
+				if err == nil {
+					err = command.ValidateArgs(command.Flags().Args())
+				}
+				if err != nil {
+					t.Errorf("%s: %v", example[0], err)
+				}
+			}
+		}
+	}
+}
+
+func TestACommandCanKeepStatusesForItsVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		err         error
+		usual, kept int
+	}{
+		{nil, 0, 0},
+		{withStatus(exitFailure, nil), 1, 1},
+		{errors.New("broken"), 1, 2},
+		{usageErrorf("wrong"), 2, 2},
+		{errors.Join(&refusal{status: 404}, withStatus(exitPending, errors.New("late"))), 4, 2},
+	} {
+		command := &cobra.Command{}
+		command.SetErr(io.Discard)
+		usual := conclude(command, c.err)
+		if failsWith(command, 2); usual != c.usual || conclude(command, c.err) != c.kept {
+			t.Errorf("%v gives %d and %d", c.err, usual, conclude(command, c.err))
 		}
 	}
 }

@@ -76,8 +76,8 @@ type client struct {
 	base           string
 	user, password string
 	http           *http.Client
-	// credentialsHint says how to give credentials.
-	credentialsHint string
+	// credentialsHint says how to give credentials, and addressHint how to name another server.
+	credentialsHint, addressHint string
 }
 
 // client reads the files that the endpoint names. Its errors repeat nothing of the URL, which may hold a password.
@@ -92,9 +92,12 @@ func (e *endpoint) client() (*client, error) {
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
 		strings.ContainsAny(text, "?#") || strings.Contains(address.Path, "@") {
-		return nil, fmt.Errorf("--%s is not of the form http[s]://host[:port][/path]", e.flag)
+		return nil, usageErrorf("--%s is not of the form http[s]://host[:port][/path]", e.flag)
 	}
-	c := &client{credentialsHint: fmt.Sprintf("give --%suser and $%s", e.prefix, e.variable("password"))}
+	c := &client{
+		credentialsHint: fmt.Sprintf("give --%suser and $%s", e.prefix, e.variable("password")),
+		addressHint:     "check that the worker runs, and that --" + e.flag + " names its REST API",
+	}
 	c.user, c.password, _ = strings.Cut(e.setting(e.user, "user"), ":")
 	if c.user == "" {
 		c.user = address.User.Username()
@@ -140,9 +143,21 @@ type refusal struct {
 	call    string
 	status  int
 	message string
+	// stray says that the server does not know the call.
+	stray bool
 }
 
 func (r *refusal) Error() string { return fmt.Sprintf("%s: %s (HTTP %d)", r.call, r.message, r.status) }
+
+func (r *refusal) exitStatus() int {
+	switch {
+	case r.stray, r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.status >= http.StatusBadGateway:
+		return exitUnreachable
+	case r.status == http.StatusNotFound:
+		return exitNotFound
+	}
+	return exitFailure
+}
 
 // statusOf gives the HTTP status with which a call was refused, or 0.
 func statusOf(err error) int {
@@ -168,7 +183,7 @@ func (c *client) call(ctx context.Context, method, path string, body, result any
 	decoder := json.NewDecoder(io.LimitReader(response, maxReplyBytes))
 	decoder.UseNumber()
 	if err := decoder.Decode(result); err != nil {
-		return fmt.Errorf("%s %s%s: the reply is not that of Kafka Connect's API: %w", method, c.base, path, err)
+		return withStatus(exitUnreachable, fmt.Errorf("%s %s%s: the reply is not that of Kafka Connect's API: %w", method, c.base, path, err))
 	}
 	return nil
 }
@@ -192,6 +207,9 @@ func (c *client) open(ctx context.Context, method, path string, body any) (io.Re
 		request.SetBasicAuth(c.user, c.password)
 	}
 	response, err := c.http.Do(request)
+	if err != nil && ctx.Err() == nil {
+		err = withStatus(exitUnreachable, fmt.Errorf("%w; %s", err, c.addressHint))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -206,9 +224,13 @@ func (c *client) refusal(call string, response *http.Response) *refusal {
 	var body struct{ Message string }
 	// A proxy's error is not JSON, and its status then has to do.
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&body)
-	refused := &refusal{call, response.StatusCode, cmp.Or(body.Message, http.StatusText(response.StatusCode))}
+	refused := &refusal{call: call, status: response.StatusCode, message: cmp.Or(body.Message, http.StatusText(response.StatusCode))}
 	if refused.status == http.StatusUnauthorized {
 		refused.message += "; " + c.credentialsHint
+	}
+	// A worker words the 404 for a connector itself, so the standard text is for a path that it does not have.
+	if refused.stray = strings.TrimPrefix(refused.message, "HTTP 404 ") == "Not Found"; refused.stray {
+		refused.message += "; " + c.addressHint
 	}
 	return refused
 }

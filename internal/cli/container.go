@@ -51,6 +51,9 @@ func containerCommand(version string, log *slog.Logger) *cobra.Command {
 		Short: "Be the image's entry point, with the environment of Debezium's or Confluent's image",
 		Long: "start, the default, runs a worker whose properties come from BOOTSTRAP_SERVERS, GROUP_ID, CONNECT_* and so on.\n" +
 			"health succeeds if that worker is healthy. Any other command, binwire's or a program's, is run in this one's place.",
+		Example: "  BOOTSTRAP_SERVERS=kafka:9092 CONFIG_STORAGE_TOPIC=cdc-configs OFFSET_STORAGE_TOPIC=cdc-offsets \\\n" +
+			"    CONNECT_REST_AUTH_USERNAME=admin CONNECT_REST_AUTH_PASSWORD=... binwire container start shop.json\n" +
+			"  binwire container health",
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if len(arguments) == 0 {

@@ -19,6 +19,7 @@ func flinkCommand() *cobra.Command {
 		Args: withUsage(cobra.ExactArgs(1)),
 	}
 	url := workerFlags(command)
+	command.ValidArgsFunction = url.completeName
 	bounded := command.Flags().Bool("bounded", false, "have a job end at the records that it finds at its start")
 	assignments := command.Flags().StringArray("property", nil, "a property of Flink's Kafka consumer, as key=value; it may be repeated")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
@@ -34,7 +35,7 @@ func flinkCommand() *cobra.Command {
 		if err := worker.call(command.Context(), http.MethodPost, connectorPath(arguments[0], fmt.Sprint("/flink-ddl?bounded=", *bounded)), properties, &reply); err != nil {
 			return err
 		}
-		_, err = io.WriteString(command.OutOrStdout(), reply.SQL)
+		_, err = io.WriteString(guardText(command.OutOrStdout()), reply.SQL)
 		return err
 	}
 	return command

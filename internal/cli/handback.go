@@ -17,12 +17,14 @@ func handbackCommand() *cobra.Command {
 			"Java workers with the same properties can then resume it, once binwire's have been stopped.\n\n" +
 			"With --to, also carry its offset to the cluster from which it was adopted, and resume it there.\n" +
 			"After a failure at any step, run the same command again.",
-		Args: withUsage(cobra.ExactArgs(1)),
+		Example: "  binwire handback shop\n  binwire handback shop --to http://connect:8083",
+		Args:    withUsage(cobra.ExactArgs(1)),
 	}
 	url, to := workerFlags(command), peerFlags(command, "to")
+	command.ValidArgsFunction = url.completeName
 	properties := command.Flags().String("to-properties", "", "a Java worker's properties file, for its offsets topic before Connect 3.6")
 	command.RunE = func(command *cobra.Command, arguments []string) (err error) {
-		h := &handback{say: sayer(command)}
+		h := &handback{say: (&output{command: command}).say}
 		if to.url == "" {
 			if h.here, err = newSide(url, arguments[0], ""); err != nil {
 				return err

@@ -5,11 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/worker"
@@ -23,7 +20,7 @@ type progressBar struct {
 }
 
 func newProgressBar(out io.Writer) *progressBar {
-	if file, isFile := out.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(out) {
 		return &progressBar{}
 	}
 	return &progressBar{out: out}

@@ -91,7 +91,10 @@ func topicPrefixOf(properties map[string]string) string {
 	return cmp.Or(strings.TrimSpace(properties["topic.prefix"]), strings.TrimSpace(properties["database.server.name"]))
 }
 
-type instanceState struct{ State, Trace string }
+type instanceState struct {
+	State, Trace string
+	WorkerID     string `json:"worker_id"`
+}
 
 type connectorState struct {
 	Connector instanceState
@@ -130,10 +133,7 @@ func (s *side) await(ctx context.Context, wanted func(connectorState) bool) (sta
 		if wanted(state) {
 			return true, nil
 		}
-		last := state.Connector
-		if len(state.Tasks) > 0 {
-			last = state.Tasks[0]
-		}
+		last := state.effective()
 		return false, fmt.Errorf("%s is still %s", s, strings.TrimSpace(last.State+" "+firstLine(last.Trace)))
 	})
 	return state, err

@@ -27,7 +27,8 @@ func standaloneCommand(version string, log *slog.Logger) *cobra.Command {
 		Long: "Run the connectors of the given files and no others, and serve Kafka Connect's REST API.\n\n" +
 			"FILE.properties holds a standalone worker's properties. Positions are kept in Kafka, under an id that is\n" +
 			"stored beside offset.storage.file.filename. What a Java worker has left in that file is taken over.",
-		Args: withUsage(cobra.MinimumNArgs(1)),
+		Example: "  binwire standalone connect-standalone.properties shop.json",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			options := worker.Options{Log: log}
 			if options.Settings, err = config.ReadStandalone(paths[0]); err != nil {

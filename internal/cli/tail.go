@@ -44,7 +44,7 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 		}),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			options.url = strings.Join(arguments, "")
-			err := options.tail(command.Context(), pipe{command.OutOrStdout()}, newProgressBar(command.ErrOrStderr()), log)
+			err := options.tail(command.Context(), pipe{guardJSON(command.OutOrStdout())}, newProgressBar(command.ErrOrStderr()), log)
 			// An interrupt and a reader that has seen enough are the usual ways to end.
 			if command.Context().Err() != nil || errors.Is(err, errReaderGone) {
 				return nil

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 
@@ -88,18 +86,4 @@ func cellOf(value string) string {
 		}
 	}
 	return shown
-}
-
-// printable escapes what a terminal would obey, and not show.
-func printable(text string) string {
-	const joiner = '\u200d' // part of many emoji
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) || r == joiner {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
 }

@@ -23,6 +23,8 @@ func workerCommand(version string, log *slog.Logger) *cobra.Command {
 			"FILE.properties holds a distributed worker's properties. Each connector file, in Connect's JSON\n" +
 			"or as properties, is created or updated at the start.\n\n" +
 			"SIGTERM or an interrupt drains the connectors; a second one exits at once.",
+		Example: "  binwire worker worker.properties\n" +
+			"  binwire worker worker.properties shop.json billing.properties",
 		Args: withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(command *cobra.Command, paths []string) error {
 			settings, err := config.ReadWorker(paths[0])
@@ -43,8 +45,16 @@ func runWorker(command *cobra.Command, settings *config.Worker, connectorFiles [
 	return serve(command, worker.Options{Settings: settings, Definitions: definitions, Log: log}, version)
 }
 
-// readConnectors reports the problems of all files at once, before anything is stored.
+// readConnectors reads the files that a worker starts with, and validates them before anything is stored.
 func readConnectors(paths []string, settings *config.Worker) ([]config.Definition, error) {
+	return readDefinitions(paths, func(definition config.Definition) error {
+		_, err := config.ParseConnector(definition.Properties, settings)
+		return err
+	})
+}
+
+// readDefinitions reports the problems of all files at once.
+func readDefinitions(paths []string, check func(config.Definition) error) ([]config.Definition, error) {
 	var (
 		definitions []config.Definition
 		problems    []error
@@ -56,8 +66,8 @@ func readConnectors(paths []string, settings *config.Worker) ([]config.Definitio
 			problems = append(problems, err)
 			continue
 		}
-		if _, err := config.ParseConnector(definition.Properties, settings); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", path, err))
+		if err := check(definition); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", path, definition.Lines.Locate(err)))
 		} else if other, taken := pathOf[definition.Name]; taken {
 			problems = append(problems, fmt.Errorf("%s: %s defines the connector %q too; rename one of them", path, other, definition.Name))
 		}
@@ -75,7 +85,7 @@ func serve(command *cobra.Command, options worker.Options, version string) error
 	}
 	defer listeners.Close()
 	id := listeners.Advertised.Host
-	log.Info("starting", "version", version, "worker", id, "group", settings.Group, "rest", listeners.String())
+	log.Info("starting", "version", version, "worker", id, "group", settings.Group, "rest", listeners.String(), "console", listeners.Console())
 	if settings.REST.Confined {
 		log.Warn("a listener without a host is served on 127.0.0.1 alone, since it has no authentication; to reach it from other machines, as in Connect, " +
 			"set rest.auth.username and rest.auth.password, require client certificates, or set rest.auth=none if the network is trusted")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,35 +22,54 @@ const MaxBytes = 1 << 20
 func ReadWorker(path string) (*Worker, error) { return readWorker(path, ParseWorker) }
 
 func readWorker(path string, parse func(map[string]string) (*Worker, error)) (*Worker, error) {
-	given, err := readFile(path, func(text []byte) (map[string]string, error) {
+	return readFile(path, func(text []byte) (*Worker, error) {
 		if isJSON(text) {
 			return nil, errors.New("this is JSON; the worker's properties file comes first, and connector files after it")
 		}
-		return decodeProperties(text)
+		given, lines, err := decodePropertiesWithLines(text)
+		if err != nil {
+			return nil, err
+		}
+		worker, err := parse(given)
+		return worker, lines.Locate(err)
 	})
-	if err != nil {
-		return nil, err
-	}
-	worker, err := parse(given)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return worker, nil
 }
 
 // ReadConnector reads a connector's file: Java properties, Connect's {"name", "config"} or a flat
 // JSON object. It does not validate the properties.
-func ReadConnector(path string) (Definition, error) {
-	return readFile(path, func(text []byte) (Definition, error) {
-		if isJSON(text) {
-			return decodeConnectorJSON(text)
+func ReadConnector(path string) (Definition, error) { return readFile(path, decodeConnector) }
+
+// DecodeConnector is ReadConnector for a file's content.
+func DecodeConnector(content io.Reader) (Definition, error) {
+	text, err := ReadText(content)
+	if err != nil {
+		return Definition{}, err
+	}
+	return decodeConnector(text)
+}
+
+func decodeConnector(text []byte) (Definition, error) {
+	if isJSON(text) {
+		definition, err := decodeConnectorJSON(text)
+		definition.Lines = jsonLines(text)
+		return definition, definition.Lines.Locate(err)
+	}
+	given, lines, err := decodePropertiesWithLines(text)
+	if err != nil {
+		return Definition{}, err
+	}
+	if len(given) == 0 {
+		return Definition{}, errors.New("it is empty; write the connector as JSON or as properties")
+	}
+	// Only in a secret does a space at the line's end count. Elsewhere it would make an equal config look changed.
+	for key, value := range given {
+		if !isSecretKey(key) {
+			given[key] = strings.TrimRight(value, propertySpace)
 		}
-		given, err := decodeProperties(text)
-		if err != nil {
-			return Definition{}, err
-		}
-		return Define(given["name"], given)
-	})
+	}
+	definition, err := Define(given["name"], given)
+	definition.Lines = lines
+	return definition, err
 }
 
 func readFile[T any](path string, decode func(text []byte) (T, error)) (decoded T, err error) {
@@ -97,21 +115,33 @@ func isJSON(text []byte) bool {
 }
 
 func decodeProperties(text []byte) (map[string]string, error) {
+	given, _, err := decodePropertiesWithLines(text)
+	return given, err
+}
+
+func decodePropertiesWithLines(text []byte) (map[string]string, Lines, error) {
 	// The library continues a line only at a bare \n, and needs one after the last key.
-	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)) + "\n"
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	loaded, err := loader.LoadBytes([]byte(lines))
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)) + "\n"
+	lines, err := propertyLines(plain)
 	if err != nil {
-		return nil, fmt.Errorf("%w; write a backslash as \\\\", err)
+		return nil, nil, err
 	}
-	if slices.ContainsFunc(loaded.Keys(), func(key string) bool { return strings.HasPrefix(key, "{") }) {
-		return nil, errors.New("it holds JSON after other text; JSON has no comments, so remove all that precedes the {")
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	loaded, err := loader.LoadBytes([]byte(plain))
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; write a backslash as \\\\", err)
 	}
-	// The library turns each half of an escaped surrogate pair into U+FFFD, which ReadText lets no text hold.
 	for _, key := range loaded.Keys() {
-		if value, _ := loaded.Get(key); strings.ContainsRune(value, utf8.RuneError) {
-			return nil, fmt.Errorf("%s holds an escaped surrogate, such as \\uD83C; write the character itself, in UTF-8", key)
+		switch value, _ := loaded.Get(key); {
+		case strings.HasPrefix(key, "{"):
+			err = keyErrorf(key, "it holds JSON after other text; JSON has no comments, so remove all that precedes the {")
+		// The library turns each half of an escaped surrogate pair into U+FFFD, which ReadText lets no text hold.
+		case strings.ContainsRune(value, utf8.RuneError):
+			err = keyErrorf(key, "%s holds an escaped surrogate, such as \\uD83C; write the character itself, in UTF-8", shownKey(key))
+		}
+		if err != nil {
+			return nil, nil, lines.Locate(err)
 		}
 	}
-	return loaded.Map(), nil
+	return loaded.Map(), lines, nil
 }

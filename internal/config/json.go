@@ -18,6 +18,8 @@ type Definition struct {
 	Properties map[string]string
 	// InitialState counts only when the connector is created. Empty stands for StateRunning.
 	InitialState InitialState
+	// Lines is set if it was read from a file.
+	Lines Lines
 }
 
 // InitialState is the state in which a connector is created.
@@ -38,7 +40,7 @@ func Define(name string, properties map[string]string) (Definition, error) {
 // DefineExactly is Define for a name from a URL, which Connect does not trim.
 func DefineExactly(name string, properties map[string]string) (Definition, error) {
 	if own, ok := properties["name"]; ok && own != name && trimName(own) != name {
-		return Definition{}, fmt.Errorf("the name in the config (%.200s) does not match the connector's name (%.200s); make them equal", own, name)
+		return Definition{}, keyErrorf("name", "the name in the config (%.200s) does not match the connector's name (%.200s); make them equal", own, name)
 	}
 	named := maps.Clone(properties)
 	named["name"] = name
@@ -65,7 +67,7 @@ func DecodeJSON(text []byte, into any) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("expected a JSON object, not a JSON %s", mismatch.Value)
 		}
-		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return keyErrorf(mismatch.Field, "%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	}
 	return err
 }
@@ -91,7 +93,7 @@ func decodeDefinition(text []byte, nameMayBeInside bool) (Definition, error) {
 	case request.Config == nil:
 		return refused, errors.New(`there is no "config"; write {"name": "...", "config": {...}}`)
 	case !slices.Contains([]InitialState{"", StateRunning, StatePaused, StateStopped}, state):
-		return refused, fmt.Errorf("there is no initial_state %.200q; use RUNNING, PAUSED or STOPPED", request.InitialState)
+		return refused, keyErrorf("initial_state", "there is no initial_state %.200q; use RUNNING, PAUSED or STOPPED", request.InitialState)
 	}
 	properties, err := flatten(request.Config)
 	if err = cmp.Or(refuseStrayFields(text), err); err != nil {
@@ -116,7 +118,7 @@ func refuseStrayFields(text []byte) error {
 	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if strings.Contains(field, ".") || field == "transforms" {
-			return fmt.Errorf(`%q is outside "config"; move it inside`, shownKey(field))
+			return keyErrorf(field, `%q is outside "config"; move it inside`, shownKey(field))
 		}
 	}
 	return nil
@@ -180,7 +182,7 @@ func flatten(object jsonObject) (map[string]string, error) {
 		case object[key][0] == '{' && key == "config":
 			problems = append(problems, errors.New(`the properties are wrapped in "config"; send that object alone`))
 		default:
-			problems = append(problems, fmt.Errorf("%q has to be a string, a number or a boolean; write a list as one string with commas", shownKey(key)))
+			problems = append(problems, keyErrorf(key, "%q has to be a string, a number or a boolean; write a list as one string with commas", shownKey(key)))
 		}
 	}
 	return properties, errors.Join(problems...)

@@ -15,10 +15,19 @@ type Problem struct {
 	Cause string
 	// Unquoted says that the value is left out, since the fault is in the key or in the server.
 	Unquoted bool
+	// Line is where the key stands in its file, or 0.
+	Line int
 }
 
 // String gives the problem on one line.
 func (p Problem) String() string {
+	if p.Line > 0 {
+		return fmt.Sprintf("line %d: %s", p.Line, p.describe())
+	}
+	return p.describe()
+}
+
+func (p Problem) describe() string {
 	if p.Unquoted {
 		return fmt.Sprintf("%.200s: %s", p.Key, p.Cause)
 	}

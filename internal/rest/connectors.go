@@ -83,14 +83,23 @@ func (a *api) create(r *http.Request) (reply, error) {
 	return a.created(r, definition), nil
 }
 
-func (a *api) put(r *http.Request) (reply, error) {
+// readConfig reads flat properties for the connector that the path names.
+func readConfig(r *http.Request) (config.Definition, error) {
 	properties, err := readBody(r, config.DecodeProperties)
 	if err != nil {
-		return reply{}, err
+		return config.Definition{}, err
 	}
 	definition, err := config.DefineExactly(r.PathValue("name"), properties)
 	if err != nil {
-		return reply{}, failure{http.StatusBadRequest, err.Error()}
+		return definition, failure{http.StatusBadRequest, err.Error()}
+	}
+	return definition, nil
+}
+
+func (a *api) put(r *http.Request) (reply, error) {
+	definition, err := readConfig(r)
+	if err != nil {
+		return reply{}, err
 	}
 	switch isNew, err := a.Worker.Put(r.Context(), definition); {
 	case err != nil:

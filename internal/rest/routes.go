@@ -37,10 +37,13 @@ func (a *api) routes() http.Handler {
 	for path, calls := range map[string]methods{
 		"":                          {get: a.root},
 		"/health":                   {get: a.health},
+		"/overview":                 {get: a.overview},
 		"/connectors":               {get: a.list, post: a.Forward(a.create)},
 		c:                           {get: a.info, destroy: a.Forward(a.remove)},
 		c + "/config":               {get: a.config, put: a.Forward(a.put), patch: a.Forward(a.patch)},
 		c + "/status":               {get: a.status},
+		c + "/status/current":       {get: a.Forward(a.currentStatus)},
+		c + "/difference":           {post: a.Forward(a.difference)},
 		c + "/pause":                {put: a.Forward(a.pause)},
 		c + "/resume":               {put: a.Forward(a.resume)},
 		c + "/stop":                 {put: a.Forward(a.stop)},
@@ -54,9 +57,15 @@ func (a *api) routes() http.Handler {
 		c + "/tasks/{task}/status":  {get: a.taskStatus},
 		c + "/tasks/{task}/restart": {post: a.Forward(a.restartTask)},
 		c + "/topics":               {get: a.topics},
+		c + "/tables":               {get: a.atOwner(showTables)},
+		c + "/tail":                 {get: a.atOwner(showTail)},
+		c + "/ddl":                  {get: a.atOwner(showDDL)},
+		c + "/position":             {get: a.atOwner(showPosition)},
+		c + "/log":                  {get: a.atOwner(showLog)},
 		c + "/topics/reset":         {put: a.Forward(a.resetTopics)},
 		c + "/offsets":              {get: a.offsets, patch: a.Forward(a.alterOffsets), destroy: a.Forward(a.resetOffsets)},
 
+		"/connector-files":                            {post: readConnectorFile},
 		"/connector-plugins":                          {get: plugins},
 		"/connector-plugins/{plugin}/config":          {get: pluginOptions},
 		"/connector-plugins/{plugin}/config/validate": {put: a.validate},
@@ -81,6 +90,10 @@ func (routes router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			if isVariable(segment) {
 				r.SetPathValue(strings.Trim(segment, "{}"), segments[i])
 			}
+		}
+		// A browser takes even %2E%2E for a step in the path, so it needs another place for such a name.
+		if r.PathValue("name") == "-" && r.URL.Query().Has("connector") {
+			r.SetPathValue("name", r.URL.Query().Get("connector"))
 		}
 		route.calls.ServeHTTP(w, r)
 		return

@@ -12,6 +12,7 @@ import (
 
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/console"
 	"github.com/binwire/binwire/internal/flink"
 	"github.com/binwire/binwire/internal/takeover"
 	"github.com/binwire/binwire/internal/worker"
@@ -28,6 +29,7 @@ const (
 
 // Worker is what the API needs of a [worker.Worker].
 type Worker interface {
+	Observer
 	Health() error
 	ClusterID() string
 	Connectors() ([]worker.Connector, error)
@@ -36,6 +38,8 @@ type Worker interface {
 	Put(ctx context.Context, definition config.Definition) (created bool, err error)
 	Patch(ctx context.Context, name string, changes map[string]*string) error
 	Validate(ctx context.Context, properties map[string]string) error
+	Compare(ctx context.Context, definition config.Definition) (worker.Difference, error)
+	Current(ctx context.Context, name string) (worker.Connector, error)
 	Delete(ctx context.Context, name string) error
 	Pause(ctx context.Context, name string) error
 	Stop(ctx context.Context, name string) error
@@ -70,10 +74,10 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// NewServer returns a server that answers anyone. [Listeners.Serve] puts the guards before it.
+// NewServer returns a server of the API and the console that answers anyone. [Listeners.Serve] puts the guards before it.
 func NewServer(options Options) *http.Server {
 	return &http.Server{
-		Handler:        (&api{options}).routes(),
+		Handler:        console.Beside((&api{options}).routes()),
 		ReadTimeout:    clientTimeout,
 		WriteTimeout:   callTimeout + 2*clientTimeout,
 		IdleTimeout:    idleTimeout,
