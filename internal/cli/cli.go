@@ -37,6 +37,7 @@ func commandGroups(version string, log *slog.Logger) []commandGroup {
 			tailCommand(log),
 		}},
 		{"Manage a worker's connectors:", []*cobra.Command{
+			statusCommand(),
 			applyCommand(),
 			pauseCommand(),
 			resumeCommand(),
@@ -46,7 +47,9 @@ func commandGroups(version string, log *slog.Logger) []commandGroup {
 			snapshotCommand(),
 			flinkCommand(),
 		}},
-		{"Check and recover:", []*cobra.Command{}},
+		{"Check and recover:", []*cobra.Command{
+			savepointCommand(),
+		}},
 		{"Move from and to Debezium:", []*cobra.Command{
 			adoptCommand(),
 			handbackCommand(),

@@ -3,7 +3,6 @@ package cluster_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -23,14 +22,7 @@ var (
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
-		// The tests mostly wait, so more of them run at once than there are cores.
-		if err := flag.Set("test.parallel", "4"); err != nil {
-			return err
-		}
-		if _, err := stack.Binary(); err != nil {
-			return err
-		}
-		db, broker, err = stack.StartBoth(stack.MySQLConfig{}, stack.KafkaConfig{Properties: []string{"group.min.session.timeout.ms=1000", "num.partitions=3"}})
+		db, broker, err = stack.StartForWorkers(4, stack.KafkaConfig{Properties: []string{"group.min.session.timeout.ms=1000", "num.partitions=3"}})
 		return err
 	})
 }

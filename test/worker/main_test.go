@@ -4,7 +4,6 @@ package worker_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -23,14 +22,7 @@ var (
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() (err error) {
-		// The tests mostly wait, so more of them run at once than there are cores.
-		if err := flag.Set("test.parallel", "5"); err != nil {
-			return err
-		}
-		if _, err := stack.Binary(); err != nil {
-			return err
-		}
-		db, broker, err = stack.StartBoth(stack.MySQLConfig{}, stack.KafkaConfig{})
+		db, broker, err = stack.StartForWorkers(5, stack.KafkaConfig{})
 		return err
 	})
 }

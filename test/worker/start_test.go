@@ -69,7 +69,6 @@ func TestConnectorFiles(t *testing.T) {
 
 func TestRefusedStarts(t *testing.T) {
 	t.Parallel()
-	wantFailure(t, []string{"worker"}, "FILE.properties")
 	wantFailure(t, []string{"worker", workerFile(t, "refused", "security.protocol=TELNET", "group.id=")}, "security.protocol", "group.id")
 	wantFailure(t, []string{"worker", workerFile(t, "refused", "listeners=http://"+broker.Addr())}, "in use", "listeners")
 

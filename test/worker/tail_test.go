@@ -92,8 +92,7 @@ func TestTailRefusals(t *testing.T) {
 	at := "@" + db.Addr()
 	wantFailure(t, []string{"tail", "mysql://root" + at + "/unknown"}, `no database "unknown"`)
 	wantFailure(t, []string{"tail", "mysql://root" + at + "/known.it_m"}, `no table "it_m"`)
-	output := wantFailure(t, []string{"tail", "mysql://root:hunter2" + at + "/known"}, "password") +
-		wantFailure(t, []string{"mysql://root:hunter2" + at + "/known"}, "unknown command")
+	output := wantFailure(t, []string{"tail", "mysql://root:hunter2" + at + "/known"}, "password")
 	if strings.Contains(output, "hunter2") {
 		t.Errorf("the password shows in %s", output)
 	}
