@@ -13,8 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
@@ -36,6 +38,8 @@ type Options struct {
 	OnStatus func(Status)
 	// StopAtEnd makes Run return once it has delivered all that the binlog holds.
 	StopAtEnd bool
+	// Monitor, if set, follows the run.
+	Monitor *Monitor
 }
 
 // Phase is what a running connector is doing.
@@ -122,6 +126,8 @@ func (c *Connector) Status() Status {
 // before another Run, which goes on with nothing lost.
 func (c *Connector) Run(ctx context.Context) error {
 	c.failures, c.halt, c.planned, c.notified, c.startedAt = 0, nil, false, false, time.Now()
+	c.options.Monitor.setRunning(true)
+	defer c.options.Monitor.setRunning(false)
 	for {
 		err := c.runSession(ctx)
 		refused, isRefusal := errors.AsType[*refusal](err)
@@ -172,7 +178,9 @@ func (c *Connector) pause(ctx context.Context, cause error) error {
 	wait := min(firstRetryWait<<min(c.failures, 8), longestRetryWait, c.settings.MaxRetryWait)
 	c.failures++
 	if last := c.Status().Cause; last == nil || last.Error() != cause.Error() {
-		c.options.Log.Warn("retrying", "cause", cause)
+		if last == nil || withoutDigits(last) != withoutDigits(cause) {
+			c.options.Log.Warn("retrying", "cause", cause)
+		}
 		c.report(func(s *Status) { s.Phase, s.Cause = Retrying, cause })
 	}
 	select {
@@ -180,6 +188,11 @@ func (c *Connector) pause(ctx context.Context, cause error) error {
 	case <-ctx.Done():
 	}
 	return nil
+}
+
+// withoutDigits makes one of failures that differ only in a port or a position.
+func withoutDigits(err error) string {
+	return strings.Join(strings.FieldsFunc(err.Error(), unicode.IsDigit), "")
 }
 
 // resuming forgets the failures once they no longer recur at one place.

@@ -27,7 +27,7 @@ func TestPanicFailsThePipelineAlone(t *testing.T) {
 	for _, inCommit := range []bool{true, false} {
 		c := New(&config.Connector{Filter: &config.Filter{}}, nil, Options{Log: slog.New(slog.DiscardHandler)})
 		p := startPipeline(t.Context(), panickingDelivery{inCommit: inCommit}, c)
-		_ = p.commit(offsets.Update{}) // it may or may not see the failure yet
+		_ = p.commit(offsets.Update{}, mark{}) // it may or may not see the failure yet
 		<-p.ctx.Done()
 		if cause := context.Cause(p.ctx); !strings.Contains(cause.Error(), "the sink's bug") || IsRetry(cause) {
 			t.Errorf("the pipeline ends with %v", cause)

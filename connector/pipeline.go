@@ -35,6 +35,10 @@ type item struct {
 	unit     *unit
 	update   *offsets.Update
 	reserved int64
+	// counted is a unit's for the monitor, and mark and receipt are a checkpoint's.
+	counted counted
+	mark    mark
+	receipt *receipt
 
 	turn     chan struct{} // closed once every earlier item is written
 	prepared chan struct{} // closed once batch and err are set
@@ -130,10 +134,10 @@ func (p *pipeline) send(u *unit) error {
 	return cmp.Or(p.put(p.toWrite, next), p.put(p.toPrepare, next))
 }
 
-func (p *pipeline) commit(update offsets.Update) error {
+func (p *pipeline) commit(update offsets.Update, at mark) error {
 	p.unsettled.Add(1)
 	p.earlier, p.latest = p.latest, make(chan struct{})
-	return p.put(p.toWrite, &item{update: &update, stored: p.latest})
+	return p.put(p.toWrite, &item{update: &update, mark: at, stored: p.latest})
 }
 
 // waitForEarlier returns once the sink has acknowledged the last checkpoint but one. There has to be one.
@@ -177,15 +181,15 @@ func (p *pipeline) put(queue chan<- *item, next *item) error {
 
 // prepare leaves a failure in the item, so that the first to be reported is the first in the binlog.
 func (p *pipeline) prepare() error {
-	reader := newRowReader(p.connector.settings)
+	reader, tally := newRowReader(p.connector.settings), p.connector.options.Monitor.newTally(p.connector.settings)
 	for next := range p.toPrepare {
 		if p.ctx.Err() != nil {
 			break
 		}
 		reader.unit, reader.err, reader.change.Source = next.unit, nil, nil
 		p.delivery.Expect(p.ctx, next.unit.tables)
-		next.batch, next.err = p.delivery.Prepare(context.WithValue(p.ctx, turnKey{}, next.turn), reader.changes)
-		next.err = cmp.Or(reader.err, next.err)
+		next.batch, next.err = p.delivery.Prepare(tally.begin(context.WithValue(p.ctx, turnKey{}, next.turn)), reader.changes)
+		next.counted, next.err = tally.end(), cmp.Or(reader.err, next.err)
 		if source := reader.change.Source; next.err == nil {
 			p.adapt(next.unit, next.batch)
 		} else if source != nil && len(source.Transaction) > 0 && !IsRetry(next.err) {
@@ -214,9 +218,10 @@ func (p *pipeline) write() error {
 		switch next.err = cmp.Or(context.Cause(p.ctx), p.connector.settings.Filter.Err(), next.err); {
 		case next.err != nil:
 		case next.update != nil:
-			next.pending, next.err = p.writeCheckpoint(*next.update)
+			next.pending, next.err = p.writeCheckpoint(next)
 		default:
 			next.pending, next.err = p.writeBatch(next.batch)
+			p.connector.options.Monitor.sent(next.counted)
 		}
 		failed := next.err != nil
 		if err := p.put(p.toSettle, next); err != nil || failed {
@@ -233,12 +238,15 @@ func (p *pipeline) writeBatch(batch Batch) (Pending, error) {
 	return batch.Write(p.ctx)
 }
 
-func (p *pipeline) writeCheckpoint(update offsets.Update) (Pending, error) {
+func (p *pipeline) writeCheckpoint(next *item) (Pending, error) {
+	update := *next.update
 	update.Checkpoint.Diverged = p.omissions.addTo(update.Checkpoint.Diverged)
 	if diverged := update.Checkpoint.Diverged; !maps.Equal(diverged, p.connector.Status().Diverged) {
 		p.connector.report(func(s *Status) { s.Diverged = diverged })
 	}
-	return p.delivery.Commit(p.ctx, update)
+	pending, err := p.delivery.Commit(p.ctx, update)
+	next.receipt = p.connector.options.Monitor.committed(update, next.mark, p.delivery)
+	return pending, err
 }
 
 func (p *pipeline) settle() error {
@@ -250,6 +258,7 @@ func (p *pipeline) settle() error {
 			return cmp.Or(context.Cause(p.ctx), next.err)
 		}
 		if p.budget.Release(next.reserved); next.stored != nil {
+			p.connector.options.Monitor.acknowledged(next.receipt)
 			close(next.stored)
 		}
 		if p.unsettled.Add(-1) == 0 {

@@ -27,7 +27,7 @@ func TestAFailedPipelineStoresNoCheckpoint(t *testing.T) {
 	for range 100 {
 		delivery := new(eagerDelivery)
 		p := startPipeline(ctx, delivery, New(&config.Connector{Filter: new(config.Filter)}, nil, Options{}))
-		if err := errors.Join(p.commit(offsets.Update{}), p.close()); !errors.Is(err, errUndrained) || delivery.commits > 0 {
+		if err := errors.Join(p.commit(offsets.Update{}, mark{}), p.close()); !errors.Is(err, errUndrained) || delivery.commits > 0 {
 			t.Fatalf("%d checkpoints were stored, with the error %v", delivery.commits, err)
 		}
 	}

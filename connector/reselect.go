@@ -84,7 +84,7 @@ func (r *reselector) complete(ctx context.Context, change *envelope.Change, plan
 		case plan.stops:
 			return fmt.Errorf("cannot read %s again: %w; set the post processor's reselect.error.handling.mode=warn to publish it as it was logged", r.format.Describe(change), err)
 		default:
-			r.log.Warn("cannot read a row again, so its nulls stay", "row", r.format.Describe(change), "cause", err)
+			r.log.Warn("cannot read a row again, so its nulls stay", "change", r.format.Describe(change), "cause", err)
 		}
 	}
 	return nil

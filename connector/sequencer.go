@@ -34,6 +34,7 @@ type sequencer struct {
 	snapshots *snapshots
 	notices   notices
 	notifier  *notifier
+	progress  progress
 
 	unit *unit
 	// captured says that a change has been added since the last checkpoint.
@@ -85,6 +86,7 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 	defer timer.Stop()
 	for first := true; ; {
 		var err error
+		s.showProgress(len(stream.Blocks()))
 		select {
 		case block, open := <-stream.Blocks():
 			if ctx.Err() != nil {
@@ -128,9 +130,13 @@ func (s *sequencer) run(ctx context.Context, stream *binlog.Stream) error {
 }
 
 func (s *sequencer) apply(events []binlog.Event) error {
+	s.hear(events)
 	for i := range events {
 		if err := s.assembler.apply(&events[i]); err != nil {
 			return s.assembler.withWayOn(err)
+		}
+		if events[i].OpensTransaction() {
+			s.progress.committed = commitTime(&events[i], &s.assembler.txn.opening)
 		}
 		if err := s.snapshots.observe(&events[i]); err != nil {
 			return err
@@ -152,7 +158,7 @@ func (s *sequencer) apply(events []binlog.Event) error {
 // noteIdle counts the connector as recovered once an idle server's changes are all delivered.
 // One heartbeat is no proof of that, since a server also sends one when it skips what a reader has.
 func (s *sequencer) noteIdle(events []binlog.Event) {
-	if len(events) != 1 || events[0].Type != binlog.Heartbeat && events[0].Type != binlog.HeartbeatV2 {
+	if !isHeartbeat(events) {
 		s.idleSigns = 0
 	} else if s.idleSigns++; s.idleSigns > 1 && s.unit == nil && !s.pipe.busy() {
 		s.connector.recovered()
@@ -227,7 +233,8 @@ func (s *sequencer) checkpoint() error {
 	}
 	s.snapshots.agenda.Store(&update)
 	update.TableLists, s.tableLists, s.captured = s.tableLists, nil, false
-	return s.pipe.commit(update)
+	s.connector.options.Monitor.defined(s.connector.settings.Filter, s.assembler.history.catalog, update.Added)
+	return s.pipe.commit(update, s.mark())
 }
 
 // add implements outlet.

@@ -35,6 +35,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	}
 	delivery = c.reselecting(delivery, source)
 	defer delivery.Close()
+	c.options.Monitor.opened(state)
 	if c.handover != nil {
 		if err := checkState(state); err != nil {
 			return err
@@ -47,6 +48,9 @@ func (c *Connector) runSession(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
+	c.options.Monitor.beginSession(source, start, state)
+	defer c.options.Monitor.endSession()
 
 	// Delivery outlives ctx, for as long as draining may take.
 	draining, cancel := context.WithCancelCause(context.WithoutCancel(ctx))

@@ -109,6 +109,7 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement, filtered b
 	t := &a.txn
 	effect := a.history.apply(statement, a.cursor.after(e.File, e.End, t.opening.GTID))
 	a.noteOrigin(e, &effect)
+	a.noteStatement(e, &effect)
 	a.tables.reconsider(statement)
 	for _, definition := range effect.Definitions {
 		a.track(definition)

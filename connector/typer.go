@@ -47,9 +47,8 @@ func newTyper(settings *config.Connector, log *slog.Logger) *typer {
 }
 
 func (t *typer) writer(format func([]byte, *envelope.Event) ([]byte, error)) textEncoder {
-	return func(dst []byte, changes iter.Seq[*envelope.Change]) ([]byte, error) {
-		err := t.each(changes, func(e *envelope.Event) error { return appendTo(&dst, format, e) })
-		return dst, err
+	return func(dst *[]byte, changes iter.Seq[*envelope.Change]) error {
+		return t.each(changes, func(e *envelope.Event) error { return appendTo(dst, format, e) })
 	}
 }
 
@@ -180,10 +179,8 @@ func (t *typer) row(columns []typedColumn, slots []schemas.Value) (envelope.Row,
 	for i, column := range columns {
 		v := &slots[column.slot]
 		if column.conceal != nil {
-			if t.concealed.Value = column.conceal.Null(); v.Kind != schemas.KindNull {
-				if err := column.conceal.Apply(v, &t.concealed); err != nil {
-					return nil, fmt.Errorf("column %s: %w", column.Name, err)
-				}
+			if err := t.conceal(column.conceal, v); err != nil {
+				return nil, fmt.Errorf("column %s: %w", column.Name, err)
 			}
 			v = &t.concealed.Value
 		}
@@ -193,6 +190,14 @@ func (t *typer) row(columns []typedColumn, slots []schemas.Value) (envelope.Row,
 		row[i] = envelope.Field{Name: column.Name, Type: column.Type, Value: goValue(column.Column, v)}
 	}
 	return row, nil
+}
+
+// conceal leaves a value's masked or truncated form in concealed.
+func (t *typer) conceal(conversion *schemas.Conversion, v *schemas.Value) error {
+	if t.concealed.Value = conversion.Null(); v.Kind == schemas.KindNull {
+		return nil
+	}
+	return conversion.Apply(v, &t.concealed)
 }
 
 func goValue(column *schemas.Column, v *schemas.Value) any {

@@ -3,9 +3,11 @@ package envelope
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/binwire/binwire/schemas"
@@ -21,6 +23,25 @@ func (f *Format) Describe(c *Change) string {
 		return "a notification"
 	}
 	return f.describeSubject(c) + " at " + c.Source.Place()
+}
+
+// describedValues finds a value, as describeValue spells it, in a key and where a column is said to hold it.
+var describedValues = sync.OnceValues(func() (inKey, held *regexp.Regexp) {
+	const value = `(?:"(?:[^"\\]|\\.)*"|0x[0-9a-f]*|[-+]?(?:Inf|\d[-+.:\deTZ]*(?: \d\d:[.:\d]+)?))`
+	return regexp.MustCompile(`=` + value + `(, |\) at )`), regexp.MustCompile(`(?s)(column .*? holds )` + value)
+})
+
+// WithoutValues takes out of an error's text the values by which it has named a row. Its table and place stay.
+func WithoutValues(text string) string {
+	if strings.Contains(text, ") at ") {
+		inKey, _ := describedValues()
+		text = inKey.ReplaceAllString(text, "=?$1")
+	}
+	if strings.Contains(text, " holds ") {
+		_, held := describedValues()
+		text = held.ReplaceAllString(text, "${1}?")
+	}
+	return text
 }
 
 // Place spells the file and position, and the GTID if there is one.

@@ -96,7 +96,7 @@ func (e *Encoder) warn(s *step) {
 	now, until := e.now(), e.plan.quietUntil.Load()
 	if now >= until && e.plan.quietUntil.CompareAndSwap(until, now+quietMillis) {
 		e.format.log.Warn("a value cannot be converted, so null, its column's default or the epoch is published instead; "+
-			"others in this table are not logged for a minute", "row", e.format.Describe(e.change), "value", e.describeSlot(s))
+			"others in this table are not logged for a minute", "change", e.format.Describe(e.change), "value", e.describeSlot(s))
 	}
 }
 

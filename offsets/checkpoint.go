@@ -22,6 +22,8 @@ type Checkpoint struct {
 	Diverged map[string]string `json:"diverged,omitempty"`
 	// Snapshot is nil if no table is to be read.
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	// Output is set if the changes go to a folder of files.
+	Output *Output `json:"output,omitempty"`
 }
 
 // Partial is the delivered part of a transaction.
@@ -58,6 +60,9 @@ type Version struct {
 	Number uint64 `json:"-"`
 	// Since is where it took effect, or nil if it already held when the history began.
 	Since *Position `json:"since,omitempty"`
+	// Statement is the start of the DDL that made it, without passwords, and Seconds its time. They are only for people, and may be missing.
+	Statement string `json:"statement,omitempty"`
+	Seconds   int64  `json:"seconds,omitempty"`
 	schemas.Definition
 }
 

@@ -15,7 +15,7 @@ const (
 	// A broker spends as much on a batch as on dozens of records, so a unit should give each partition
 	// wantedBytes before compression, and them all requestBytes. That waits in memory, so it may not come to more than spreadBytes.
 	wantedBytes  = 64 << 10
-	requestBytes = 896 << 10
+	requestBytes = rawBatchBytes * 7 / 8
 	spreadBytes  = 6 << 20
 	// batchMargin is more than a batch takes beside its records.
 	batchMargin = 128
@@ -56,6 +56,7 @@ type preparer struct {
 	staged []stagedRecord
 
 	result *prepared
+	tally  *connector.Tally
 	// open lists the builders that have had records, and bytes is about the size of those before compression.
 	open  []*kafka.BatchBuilder
 	bytes int
@@ -73,9 +74,9 @@ type stagedRecord struct {
 type topicOutput struct {
 	name string
 	topic
-	// fill is the topic's, and a record of up to roomy bytes is certain to fit.
-	fill, roomy int
-	builders    []kafka.BatchBuilder
+	// fill and rawFill are the topic's, and a record of up to roomy bytes is certain to fit.
+	fill, rawFill, roomy int
+	builders             []kafka.BatchBuilder
 }
 
 func (s *session) prepare(ctx context.Context, changes iter.Seq[*envelope.Change], write writeFunc) (connector.Batch, error) {
@@ -85,7 +86,7 @@ func (s *session) prepare(ctx context.Context, changes iter.Seq[*envelope.Change
 	}
 	p.encoder.Tick()
 	result := &prepared{write: write}
-	p.result = result
+	p.result, p.tally = result, connector.TallyOf(ctx)
 	for change := range changes {
 		if err := p.publish(ctx, change); err != nil {
 			return nil, err
@@ -122,6 +123,9 @@ func (p *preparer) publish(ctx context.Context, change *envelope.Change) error {
 	}
 	if err := p.add(records); err != nil {
 		return p.omit(ctx, change, tooLarge, fmt.Errorf("%s %w, or leave the large column out with column.exclude.list", p.sink.format.Describe(change), err))
+	}
+	if len(records) > 0 {
+		p.tally.Add(change)
 	}
 	if alone {
 		return p.omit(ctx, change, flawOf(badTombstone), badTombstone)
@@ -198,7 +202,7 @@ func (p *preparer) place(record *envelope.Record, staged stagedRecord) {
 		return
 	case builder.Len() == 0:
 		p.open = append(p.open, builder)
-	case builder.Size()+staged.size > staged.out.fill:
+	case builder.PackedSize()+staged.size > staged.out.fill || builder.Size()+staged.size > staged.out.rawFill:
 		p.seal(builder)
 	}
 	builder.AppendAt(timestampOf(record), record.Key, record.Value, p.ids.headers(record))
@@ -230,7 +234,7 @@ func (p *preparer) turnTo(ctx context.Context, name string) error {
 	}
 	p.last = &topicOutput{
 		name: name, topic: topic, builders: make([]kafka.BatchBuilder, topic.Partitions),
-		fill: topic.fill(), roomy: min(topic.fill()-batchMargin, p.sink.settings.MaxRecordBytes),
+		fill: topic.fill(), rawFill: topic.rawFill(), roomy: min(topic.fill()-batchMargin, p.sink.settings.MaxRecordBytes),
 	}
 	for i := range p.last.builders {
 		p.last.builders[i].Reset(kafka.TopicPartition{Topic: name, Partition: int32(i)})

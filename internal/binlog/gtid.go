@@ -17,6 +17,8 @@ type Opening struct {
 	GTID offsets.GTID
 	// Micros is the commit time on the server where the transaction began, or 0 if the event lacks it.
 	Micros int64
+	// LocalMicros is likewise that on the server whose binlog this is, which is later on a replica.
+	LocalMicros int64
 	// Length counts the transaction's bytes from the start of this event, or is 0 if the event lacks it.
 	Length uint64
 	// RowsOnly is MySQL's word that the transaction holds no statement, and so cannot end in ROLLBACK.
@@ -63,7 +65,7 @@ func ParseOpening(e *Event) (Opening, error) {
 		return opening, nil
 	}
 	micros, rest := gomysql.FixedLengthInt(e.Body[timesAt:timesAt+timeSize]), e.Body[timesAt+timeSize:]
-	if micros&hasOriginalTime != 0 {
+	if opening.LocalMicros = int64(micros &^ hasOriginalTime); micros&hasOriginalTime != 0 {
 		if len(rest) < timeSize {
 			return Opening{}, cutShort(e)
 		}
@@ -91,5 +93,7 @@ func parseTaggedOpening(e *Event) (opening Opening, err error) {
 		Micros:   int64(tagged.OriginalCommitTimestamp),
 		Length:   tagged.TransactionLength,
 		RowsOnly: tagged.CommitFlag&mayHoldStatements == 0,
+
+		LocalMicros: int64(tagged.ImmediateCommitTimestamp),
 	}, nil
 }

@@ -78,6 +78,9 @@ func readDefinitions(paths []string, check func(config.Definition) error) ([]con
 }
 
 func serve(command *cobra.Command, options worker.Options, version string) error {
+	if options.Settings.JSONLog {
+		options.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+	}
 	ctx, settings, log := command.Context(), options.Settings, options.Log
 	listeners, err := rest.Listen(ctx, settings.REST)
 	if err != nil {

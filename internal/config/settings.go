@@ -45,6 +45,8 @@ type Worker struct {
 	Configs, Offsets, Statuses StorageTopic
 	// ExactlyOnce is exactly.once.source.support=enabled.
 	ExactlyOnce bool
+	// JSONLog is log.format=json.
+	JSONLog bool
 	// Key, Value and MaxRecordBytes serve the connectors that do not set their own.
 	Key, Value     Converter
 	MaxRecordBytes int

@@ -62,6 +62,8 @@ var clusterRows = table[Worker]{
 		into(func(w *Worker) *time.Duration { return &w.HeartbeatInterval }, milliseconds(1))),
 	honour("rebalance.timeout.ms", "60000", "how long the group waits for a worker to join again",
 		into(func(w *Worker) *time.Duration { return &w.RebalanceTimeout }, milliseconds(1))),
+	honour("log.format", "text", "json writes each line of the log as a JSON object, and text as key=value pairs",
+		toggle(func(w *Worker) *bool { return &w.JSONLog }, "json", "text")),
 	honour("topic.tracking.enable", "true", "whether the topics that each connector writes are recorded",
 		boolean(func(w *Worker) *bool { return &w.TrackTopics })),
 	honour("topic.tracking.allow.reset", "true", "whether a call may empty that record",

@@ -35,7 +35,8 @@ type Conn struct {
 	settings config.Database
 	unwatch  func() bool
 	// server is what Inspect found.
-	server Server
+	server    Server
+	encrypted bool
 	// statement is the id of the last one that Select prepared, or 0.
 	statement uint32
 }
@@ -49,6 +50,10 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	}
 	c.socket = newSocket(raw)
 	c.unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
+	if err := c.awaitGreeting(); err != nil {
+		c.Close()
+		return nil, err
+	}
 	login := &loginSocket{socket: c.socket, bare: append([]byte(settings.Password), 0)}
 	dial := func(context.Context, string, string) (net.Conn, error) { return login, nil }
 	if c.client, err = client.ConnectWithDialer(ctx, "tcp", c.Address(), settings.User, settings.Password, "", dial, c.chooseTLS); err != nil {
@@ -63,6 +68,23 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	}
 	return c, nil
 }
+
+// awaitGreeting keeps the login from a server of another kind, whose first bytes would be taken for a length.
+func (c *Conn) awaitGreeting() error {
+	start, err := c.socket.buffer.Peek(5)
+	if err != nil {
+		return c.describe(err)
+	}
+	// Three bytes of length, a sequence number, and the protocol's version or the mark of an error.
+	if start[2] != 0 || start[4] != gomysql.ClassicProtocolVersion && start[4] != gomysql.ERR_HEADER {
+		return Lost(obstacle{ErrNotMySQL, fmt.Errorf("what answers at %s does not speak MySQL's protocol; "+
+			"set database.port to MySQL's own port, which is 3306 by default, and not that of its X protocol", c.Address())})
+	}
+	return nil
+}
+
+// Encrypted reports whether the connection uses TLS.
+func (c *Conn) Encrypted() bool { return c.encrypted }
 
 // setUp runs the user's statements, and then undoes what of them would change the meaning of ours.
 func (c *Conn) setUp() error {
@@ -176,6 +198,12 @@ func (c *Conn) PacketError(packet []byte) error {
 		return c.describe(gomysql.ErrMalformPacket)
 	}
 	return c.describe(c.client.HandleErrorPacket(bytes.Clone(packet)))
+}
+
+// Quit is Close for an idle connection, which the server would else count and log as aborted.
+func (c *Conn) Quit() {
+	_ = c.Command([]byte{gomysql.COM_QUIT}) // it is closed either way
+	c.Close()
 }
 
 // Close ends the connection. It may be called at any time, and more than once.

@@ -17,7 +17,7 @@ import (
 const (
 	// forwardPause separates the attempts at a call whose worker is not there, or not the right one any more.
 	forwardPause = 100 * time.Millisecond
-	// maxForwardedBytes is above the limit of any body, so that the call itself refuses one that is too large.
+	// maxForwardedBytes is the limit of the largest body, a savepoint.
 	maxForwardedBytes = 16 << 20
 	// syncTimeout bounds the wait to see a forwarded change here too.
 	syncTimeout = 2 * time.Second
@@ -153,6 +153,9 @@ func (a *api) relay(r *http.Request, response *http.Response, from *worker.Elsew
 			location.Scheme = "https"
 		}
 		answer.location = location.String()
+	}
+	if r.Method == http.MethodGet {
+		return answer, false, nil
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), syncTimeout)
 	defer cancel()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 	"os"
@@ -14,11 +15,17 @@ import (
 	"github.com/binwire/binwire/internal/worker"
 )
 
-// reply is a status code and, unless it is nil, a body that is sent as JSON.
+// reply is a status code and, unless it is nil, a body that is a document or is sent as JSON.
 type reply struct {
 	code     int
 	body     any
 	location string
+}
+
+// document is a body of another type than JSON.
+type document struct {
+	media string
+	write func(io.Writer) error
 }
 
 func ok(body any) reply {
@@ -45,13 +52,21 @@ func (r reply) write(w http.ResponseWriter) {
 		w.WriteHeader(r.code)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
+	body, is := r.body.(document)
+	if !is {
+		body = document{"application/json", r.writeJSON}
+	}
+	w.Header().Set("Content-Type", body.media)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(r.code)
+	// This fails only when the client is gone, and then there is nobody to tell.
+	_ = body.write(w)
+}
+
+func (r reply) writeJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	// This fails only when the client is gone, and then there is nobody to tell.
-	_ = encoder.Encode(r.body)
+	return encoder.Encode(r.body)
 }
 
 // failure is Connect's error body.
@@ -109,12 +124,19 @@ func flag(r *http.Request, key string) bool {
 	return strings.EqualFold(r.URL.Query().Get(key), "true")
 }
 
-// readBody decodes a request's JSON.
-func readBody[T any](r *http.Request, decode func(text []byte) (T, error)) (decoded T, err error) {
+func requireJSON(r *http.Request) error {
 	if header := r.Header.Get("Content-Type"); header != "" {
 		if media, _, _ := mime.ParseMediaType(header); media != "application/json" {
-			return decoded, fail(http.StatusUnsupportedMediaType, "HTTP 415 Unsupported Media Type; send Content-Type: application/json")
+			return fail(http.StatusUnsupportedMediaType, "HTTP 415 Unsupported Media Type; send Content-Type: application/json")
 		}
+	}
+	return nil
+}
+
+// readBody decodes a request's JSON.
+func readBody[T any](r *http.Request, decode func(text []byte) (T, error)) (decoded T, err error) {
+	if err := requireJSON(r); err != nil {
+		return decoded, err
 	}
 	text, err := config.ReadText(r.Body)
 	if err == nil {

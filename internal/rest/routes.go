@@ -37,6 +37,7 @@ func (a *api) routes() http.Handler {
 	for path, calls := range map[string]methods{
 		"":                          {get: a.root},
 		"/health":                   {get: a.health},
+		"/metrics":                  {get: a.metrics},
 		"/overview":                 {get: a.overview},
 		"/connectors":               {get: a.list, post: a.Forward(a.create)},
 		c:                           {get: a.info, destroy: a.Forward(a.remove)},
@@ -51,6 +52,7 @@ func (a *api) routes() http.Handler {
 		c + "/signals":              {post: a.Forward(a.signal)},
 		c + "/signal":               {post: a.Forward(a.signal)},
 		c + "/handback":             {get: a.Forward(a.checkHandBack), post: a.Forward(a.handBack)},
+		c + "/savepoint":            {get: a.savepoint, put: a.Forward(a.restore)},
 		c + "/converters":           {post: a.keptConverters},
 		c + "/flink-ddl":            {post: a.flinkSQL},
 		c + "/tasks":                {get: a.tasks},
@@ -69,6 +71,7 @@ func (a *api) routes() http.Handler {
 		"/connector-plugins":                          {get: plugins},
 		"/connector-plugins/{plugin}/config":          {get: pluginOptions},
 		"/connector-plugins/{plugin}/config/validate": {put: a.validate},
+		"/savepoints/summary":                         {post: summarizeSavepoint},
 		"/admin/loggers":                              {get: a.loggers},
 		"/admin/loggers/{logger}":                     {get: a.logger, put: a.Forward(a.setLogLevel)},
 	} {

@@ -14,6 +14,7 @@ import (
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/console"
 	"github.com/binwire/binwire/internal/flink"
+	"github.com/binwire/binwire/internal/savepoint"
 	"github.com/binwire/binwire/internal/takeover"
 	"github.com/binwire/binwire/internal/worker"
 )
@@ -52,6 +53,8 @@ type Worker interface {
 	ResetOffsets(ctx context.Context, name string) error
 	CheckHandBack(ctx context.Context, name string) error
 	HandBack(ctx context.Context, name string) (connector.Handover, error)
+	Savepoint(ctx context.Context, name, version string) (savepoint.Savepoint, error)
+	Restore(ctx context.Context, name string, saved savepoint.Savepoint) error
 	KeptConverters(ctx context.Context, name string, properties map[string]string, topics []string) (takeover.Converters, error)
 	FlinkSQL(ctx context.Context, name string, options flink.Options) (string, error)
 	Topics(name string) ([]string, error)

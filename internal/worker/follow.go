@@ -118,6 +118,7 @@ func (w *Worker) reconcileLocked() {
 			delete(w.tasks, name)
 		}
 	}
+	w.pruneMonitorsLocked()
 	for name := range w.seating.owned {
 		if last := w.tasks[name]; w.seating.current && wanted(name) && (last == nil || last.isCancelled()) {
 			w.tasks[name] = w.startTask(w.stored[name], last)

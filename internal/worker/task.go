@@ -26,6 +26,8 @@ type task struct {
 	changed func()
 	// handover is set if the run is a hand-back, and receives its result.
 	handover *connector.Handover
+	// monitor is nil for a hand-back.
+	monitor *connector.Monitor
 
 	mu sync.Mutex
 	// connector is nil until the run begins.
@@ -38,12 +40,14 @@ type task struct {
 	provided config.Provided
 }
 
-// startTask starts a run that waits for the last one, if any, since the two share a server id.
+// startTask starts a run that waits for the last one, if any, since the two share a server id. The caller holds the lock.
 func (w *Worker) startTask(s *stored, last *task) *task {
 	ctx, cancel := context.WithCancel(context.Background())
 	t := &task{stored: s, cancel: cancel, cancelled: ctx.Done(), done: make(chan struct{}), changed: w.wake}
 	t.status.Phase = connector.Starting
-	log := w.loggers.connector(s.settings).With("connector", s.settings.Name)
+	seen := w.monitorLocked(s.settings.Name)
+	t.monitor = seen.Monitor
+	log := slog.New(connectorLog{Handler: w.loggers.connector(s.settings).With("connector", s.settings.Name).Handler(), recent: seen.log})
 	go func() {
 		defer w.wake()
 		defer close(t.done)
@@ -97,7 +101,7 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 		Client: client, Home: w.client, Connector: settings, Worker: w.settings, Log: log, OnWrite: w.topicTracker(settings.Name),
 		Confirm: func(ctx context.Context) error { return w.confirmOwner(ctx, settings.Name) },
 	})
-	running := connector.New(settings, sink, connector.Options{Log: log, OnStatus: t.setStatus})
+	running := connector.New(settings, sink, connector.Options{Log: log, OnStatus: t.setStatus, Monitor: t.monitor})
 	t.update(func() { t.connector = running })
 	if t.handover != nil {
 		*t.handover, err = running.HandBack(ctx)
@@ -109,20 +113,27 @@ func (w *Worker) runTask(ctx context.Context, t *task, log *slog.Logger) (err er
 
 // setStatus wakes the worker only for what the status topic holds, and not for each step of a snapshot.
 func (t *task) setStatus(status connector.Status) {
-	t.mu.Lock()
-	before := t.status
-	t.status = status
-	t.mu.Unlock()
+	var before connector.Status
+	t.change(func() { before, t.status = t.status, status })
 	if status.Phase != before.Phase || status.Cause != nil {
 		t.changed()
 	}
 }
 
 func (t *task) update(change func()) {
-	t.mu.Lock()
-	change()
-	t.mu.Unlock()
+	t.change(change)
 	t.changed()
+}
+
+// change counts a reconnect each time that the task begins to retry.
+func (t *task) change(change func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	retrying := func() bool { return t.trouble != nil || t.status.Phase == connector.Retrying }
+	before := retrying()
+	if change(); retrying() && !before {
+		t.monitor.CountReconnect()
+	}
 }
 
 // state returns the task's state, the cause of it if there is one, and all else that its connector says.

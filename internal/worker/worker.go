@@ -62,6 +62,8 @@ type Worker struct {
 	// news asks follow for a round.
 	news  chan struct{}
 	usage usage
+	// recalling is held while a monitor reads a connector's state.
+	recalling *semaphore.Weighted
 
 	// These belong to follow.
 	pending    pending
@@ -80,6 +82,8 @@ type Worker struct {
 	key []byte
 	// tasks holds each connector's latest task, until that has been cancelled and has drained.
 	tasks map[string]*task
+	// monitors has one for each connector that this worker answers for, from its first use.
+	monitors map[string]*monitor
 	// reported holds the status topic's values, but for those of usage.
 	reported map[string][]byte
 	// changed is closed and replaced when seating, stored or reported may have changed.
@@ -94,6 +98,7 @@ func New(options Options) *Worker {
 		pending: pending{definitions: options.Definitions, only: options.Settings.Standalone != nil, offsets: options.JavaOffsets},
 		turn:    semaphore.NewWeighted(1), news: make(chan struct{}, 1), changed: make(chan struct{}),
 		usage: usage{recorded: map[use]bool{}}, tasks: map[string]*task{}, reported: map[string][]byte{},
+		monitors: map[string]*monitor{}, recalling: semaphore.NewWeighted(1),
 	}
 	w.filesDue = !w.pending.isEmpty()
 	w.log = w.loggers.named(workerLogger)

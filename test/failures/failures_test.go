@@ -65,7 +65,7 @@ func TestADeadLetterTellsOfItsRowAndCause(parent *testing.T) {
 		"{__binwire.error.cause cannot publish letter.item (id=1)", "{__binwire.error.table letter.item}", "{__binwire.error.position ",
 		"{__connect.errors.topic letter.letter.item}", "{__connect.errors.connector.name letter}", "{__connect.errors.stage VALUE_CONVERTER}")
 	expectPhrases(t, whole(letters[1]), `"before":{"day":null,"id":"2","pad":null}`, `"too_large":["after.pad"]`, "{__connect.errors.stage KAFKA_PRODUCE}")
-	expectPhrases(t, t.worker.Log(), "0x00ff", "(id=3)")
+	expectPhrases(t, t.worker.Log(), "0x00ff", "(id=?)")
 	if strings.Contains(whole(letters[0])+t.worker.Log(), "hunter2") {
 		t.Error("a masked value is in the dead letter or the log")
 	}
