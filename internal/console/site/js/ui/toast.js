@@ -1,0 +1,18 @@
+// Short messages about what an action did.
+
+import { h } from '../core/dom.js';
+import { icon } from './icons.js';
+
+const SHOWN_MS = 5000;
+const MOST = 3;
+
+/** Shows a message for a moment. A failure stays until it is dismissed. */
+export function toast(message, tone = 'good') {
+  const shelf = document.getElementById('toasts');
+  const dismiss = () => element.remove();
+  const element = h(`div.toast.${tone}`, icon(tone), h('p.text', message),
+    h('button.button.quiet.small.square', { 'aria-label': 'Dismiss', onclick: dismiss }, icon('close')));
+  shelf.append(element);
+  if (shelf.children.length > MOST) shelf.firstChild.remove();
+  if (tone !== 'bad') setTimeout(dismiss, SHOWN_MS);
+}
