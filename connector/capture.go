@@ -8,11 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"math"
-	"math/rand/v2"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/config"
@@ -30,7 +27,7 @@ type Capture struct {
 	// From is where to start if no position has been saved, in one of the [FromForms].
 	// If it is empty Properties decide, and by default the existing rows come first.
 	From string
-	// StateFile is where the position is saved, for each quarter second of reading and at the end. A later run goes on from
+	// StateFile, on disk or HDFS, is where the position is saved, for each quarter second of reading and at the end. A later run goes on from
 	// there, so after a crash or an error it repeats the changes since, and loses none. If it is empty nothing is saved.
 	StateFile string
 	// Properties are a connector's, under Debezium's names, and win over URL. Filters, masks and transforms apply.
@@ -64,6 +61,22 @@ func (c Capture) WriteRecords(ctx context.Context, out io.Writer, format RecordF
 
 func (c Capture) run(ctx context.Context, typed bool, newSink func(*config.Connector, *offsets.Store, *slog.Logger) *localSink) error {
 	c.Log = cmp.Or(c.Log, slog.Default())
+	return c.with(ctx, typed, func(settings *config.Connector, store *offsets.Store) error {
+		if store.HasOutput() {
+			return fmt.Errorf("the state file %s belongs to a folder of files, which would lack these changes; name that folder too, or another state file", c.StateFile)
+		}
+		sink := newSink(settings, store, c.Log)
+		sink.once = true
+		// Once ctx has ended Run reports nothing, but the last writes can still fail.
+		if err := New(settings, sink, c.Options).Run(ctx); err != nil || errors.Is(sink.failure, ctx.Err()) || errors.Is(sink.failure, errUndrained) {
+			return err
+		}
+		return sink.failure
+	})
+}
+
+// with calls run with the capture's settings and its open store.
+func (c Capture) with(ctx context.Context, typed bool, run func(*config.Connector, *offsets.Store) error) error {
 	settings, err := c.settings(ctx, typed)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -81,13 +94,7 @@ func (c Capture) run(ctx context.Context, typed bool, newSink func(*config.Conne
 		}
 		defer store.Close()
 	}
-	sink := newSink(settings, store, c.Log)
-	sink.once = true
-	// Once ctx has ended Run reports nothing, but the last writes can still fail.
-	if err := New(settings, sink, c.Options).Run(ctx); err != nil || errors.Is(sink.failure, ctx.Err()) || errors.Is(sink.failure, errUndrained) {
-		return err
-	}
-	return sink.failure
+	return run(settings, store)
 }
 
 func (c Capture) settings(ctx context.Context, typed bool) (*config.Connector, error) {
@@ -144,8 +151,7 @@ func useJSON(properties map[string]string, withSchemas bool) {
 func parseOver(others, given map[string]string) (*config.Connector, error) {
 	properties := map[string]string{
 		"name": "tail", "connector.class": config.MySQLConnector, "include.schema.changes": "false",
-		// People number their servers and connectors from the bottom, and MySQL drops a replica whose id is taken.
-		"database.server.id": strconv.Itoa(math.MaxInt32 - rand.IntN(1<<30)),
+		"database.server.id": fmt.Sprint(spareServerID()),
 	}
 	if given["database.server.name"] == "" { // beside topic.prefix, the old names would not count
 		properties["topic.prefix"] = "tail"
@@ -153,8 +159,9 @@ func parseOver(others, given map[string]string) (*config.Connector, error) {
 	useJSON(properties, false)
 	maps.Copy(properties, others)
 	maps.Copy(properties, given)
-	if strings.Contains(strings.ToLower(properties["key.converter"]+properties["value.converter"]), "avro") {
+	settings, err := config.ParseConnector(properties, nil)
+	if err == nil && (settings.Format.Key.Encoding == config.AvroEncoding || settings.Format.Value.Encoding == config.AvroEncoding) {
 		return nil, errors.New("only a worker writes Avro; remove key.converter and value.converter")
 	}
-	return config.ParseConnector(properties, nil)
+	return settings, err
 }

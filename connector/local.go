@@ -18,6 +18,9 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
+// localInterval separates the checkpoints of a capture.
+const localInterval = 250 * time.Millisecond
+
 // localSink delivers within this process. It is its own Delivery, since it has no connection to lose.
 type localSink struct {
 	store *offsets.Store
@@ -36,10 +39,10 @@ func (s *localSink) Open(context.Context) (Delivery, *offsets.State, error) {
 	return s, state, err
 }
 
-// Route lets no two tables clash, since each change names its own.
-func (s *localSink) Route(id schemas.TableID) string {
-	return fmt.Sprintf("%q.%q", id.Database, id.Name)
-}
+func (s *localSink) Route(id schemas.TableID) string { return ownRoute(id) }
+
+// ownRoute lets no two tables clash, since each change names its own.
+func ownRoute(id schemas.TableID) string { return fmt.Sprintf("%q.%q", id.Database, id.Name) }
 
 func (s *localSink) Expect(context.Context, iter.Seq[schemas.TableID]) {}
 
@@ -76,7 +79,7 @@ func (s *localSink) Commit(_ context.Context, update offsets.Update) (Pending, e
 	return nil, s.failure
 }
 
-func (s *localSink) Cadence() Cadence { return Cadence{Interval: 250 * time.Millisecond} }
+func (s *localSink) Cadence() Cadence { return Cadence{Interval: localInterval} }
 
 func (s *localSink) Close() {}
 
@@ -97,20 +100,24 @@ func RecordSink(out io.Writer, format RecordFormat, settings *config.Connector, 
 }
 
 func recordSink(out io.Writer, format RecordFormat, settings *config.Connector, store *offsets.Store, log *slog.Logger) *localSink {
+	return textSink(out, store, recordEncoders(format, settings, log))
+}
+
+func recordEncoders(format RecordFormat, settings *config.Connector, log *slog.Logger) func() textEncoder {
 	records := envelope.NewFormat(settings.Format, settings.Filter.Column, log)
-	return textSink(out, store, func() textEncoder {
+	return func() textEncoder {
 		encoder := records.NewEncoder()
-		return func(dst []byte, changes iter.Seq[*envelope.Change]) ([]byte, error) {
+		return func(dst *[]byte, changes iter.Seq[*envelope.Change]) error {
 			encoder.Tick()
-			emit := func(r *envelope.Record) error { return appendTo(&dst, format, r) }
+			emit := func(r *envelope.Record) error { return appendTo(dst, format, r) }
 			for change := range changes {
 				if err := encoder.Encode(change, emit); err != nil {
-					return dst, err
+					return err
 				}
 			}
-			return dst, nil
+			return nil
 		}
-	})
+	}
 }
 
 // appendTo calls the caller's format, and leaves dst as it is if that fails.
@@ -131,18 +138,18 @@ func blameCaller(err *error) {
 }
 
 // textEncoder appends changes to dst, up to one that fails. One goroutine at a time may use it.
-type textEncoder func(dst []byte, changes iter.Seq[*envelope.Change]) ([]byte, error)
+type textEncoder func(dst *[]byte, changes iter.Seq[*envelope.Change]) error
 
 func textSink(out io.Writer, store *offsets.Store, newEncoder func() textEncoder) *localSink {
 	encoders, batches := &sync.Pool{New: func() any { return newEncoder() }}, new(sync.Pool)
 	batches.New = func() any { return &textBatch{out: out, pool: batches} }
 	return &localSink{
 		store: store,
-		prepare: func(changes iter.Seq[*envelope.Change]) (_ Batch, err error) {
+		prepare: func(changes iter.Seq[*envelope.Change]) (Batch, error) {
 			encode, batch := encoders.Get().(textEncoder), batches.Get().(*textBatch) // the pools hold nothing else
 			defer encoders.Put(encode)                                                //nolint:staticcheck // a func is a pointer
-			batch.text, err = encode(batch.text[:0], changes)
-			return batch, err
+			batch.text = batch.text[:0]
+			return batch, encode(&batch.text, changes)
 		},
 		settle: func() error { return settle(out, store.Lasts()) },
 	}

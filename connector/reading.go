@@ -57,7 +57,7 @@ func (n *snapshots) read() error {
 		}
 	}
 	// A job that was set back for good has lost its gate, which has to be stored too.
-	err = cmp.Or(n.seq.checkpoint(), n.seq.pipe.wait(), err, failure)
+	err = cmp.Or(n.seq.settle(), err, failure)
 	n.report()
 	return err
 }
@@ -74,6 +74,9 @@ func (r *reading) conclude(failure error) error {
 	}
 	if interrupted := failure == nil || errors.Is(failure, snapshot.ErrBusy); interrupted && !r.exposed.IsZero() && r.seq.pipe.delivery.Cadence().Atomic {
 		return fmt.Errorf("taking back the rows of a table that has to be read whole: %w", ErrReopen)
+	}
+	if !r.exposed.IsZero() && r.seq.pipe.delivery.Cadence().Patient {
+		return failure
 	}
 	return r.moveFrontier()
 }
@@ -204,7 +207,7 @@ func (r *reading) saveIfDue(blockRows int) error {
 	case !cadence.Atomic:
 		due = due || r.unsaved+blockRows > checkpointRows
 	case !r.exposed.IsZero():
-		if due = time.Since(r.exposed) >= splitAfter; due {
+		if due = !cadence.Patient && time.Since(r.exposed) >= splitAfter; due {
 			r.exposed = time.Now()
 		}
 	}

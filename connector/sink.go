@@ -75,6 +75,9 @@ type Cadence struct {
 	// checkpoint then comes as soon as the stream is drained, and only a MySQL
 	// transaction that takes very long is split by one.
 	Atomic bool
+	// Patient says that an atomic sink can hold back any amount for any time. A table that has to be read whole is then
+	// never committed in part, so none of its rows is repeated.
+	Patient bool
 	// Replaying says that commits are put off, until the changes that the sink already holds have come again.
 	Replaying bool
 }

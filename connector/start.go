@@ -52,7 +52,7 @@ func (c *Connector) chooseStart(ctx context.Context, source *source, state *offs
 		return resume(ctx, source, state)
 	case move != nil && move.StateMissing && !snapshot.OnLostState && !inSnapshot(move):
 		return nil, errors.New("the connector has an offset, but its state topic, which holds the table definitions, is empty or gone; " +
-			"set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start anew")
+			"stop it and restore a savepoint, set snapshot.mode=recovery to read the definitions from the server, or delete the offsets to start anew")
 	case inSnapshot(move) && !snapshot.ReadsRows:
 		return nil, fmt.Errorf(`the offset is that of an unfinished snapshot, and snapshot.mode=%s reads no rows; `+
 			`set snapshot.mode=initial, or remove the offset's "snapshot" field to go on without the unread rows`, snapshot.Mode)
@@ -125,19 +125,15 @@ func begin(ctx context.Context, source *source, state *offsets.State) (*start, e
 		if err != nil {
 			return nil, err
 		}
-		catalog, announcements, err := source.catalogAt(ctx, position)
+		found, err := source.inventoryAt(ctx, position)
 		if err != nil {
 			return nil, err
 		}
-		touched, err := source.touchedSince(ctx, position)
-		if err != nil {
-			return nil, err
-		}
-		if attempt == attempts || !slices.ContainsFunc(slices.Collect(maps.Keys(touched)), source.covers) {
+		if attempt == attempts || !slices.ContainsFunc(slices.Collect(maps.Keys(found.touched)), source.covers) {
 			return &start{
 				checkpoint:    offsets.Checkpoint{Position: position, Seconds: time.Now().Unix()},
-				history:       replaceHistory(state, catalog, position),
-				announcements: announcements,
+				history:       replaceHistory(state, found.catalog, position),
+				announcements: found.announcements,
 				reread:        readAll,
 			}, nil
 		}

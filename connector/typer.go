@@ -241,9 +241,5 @@ func civilValue(column *schemas.Column, civil schemas.Civil) any {
 	if month > 0 && day > 0 && (day <= 28 || at.Day() == day) {
 		return at
 	}
-	text := fmt.Sprintf("%04d-%02d-%02d", year, month, day)
-	if column.Type != schemas.Date {
-		text += at.Format(" 15:04:05.999999")
-	}
-	return text
+	return civil.Text(column.Type)
 }

@@ -63,6 +63,10 @@ type Version struct {
 	// Statement is the start of the DDL that made it, without passwords, and Seconds its time. They are only for people, and may be missing.
 	Statement string `json:"statement,omitempty"`
 	Seconds   int64  `json:"seconds,omitempty"`
+	// FormerName is the table's name before the DDL, if that renamed it. FormerColumns gives
+	// the earlier name of each column that it renamed, and "" for each that it added.
+	FormerName    schemas.TableID   `json:"former_name,omitzero"`
+	FormerColumns map[string]string `json:"former_columns,omitempty"`
 	schemas.Definition
 }
 

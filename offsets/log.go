@@ -1,15 +1,12 @@
 package offsets
 
 import (
-	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 )
-
-// Format numbers the layout of stored state. Every entry carries it.
-const Format = 1
 
 const (
 	checkpointKey = "checkpoint"
@@ -17,44 +14,6 @@ const (
 	jobPrefix     = "snapshot/"
 	filtersKey    = "filters"
 )
-
-// Entry is one record of a compacted log. A nil Value erases the key.
-type Entry struct {
-	Key   string
-	Value []byte
-}
-
-type formatted[T any] struct {
-	Format int `json:"format"`
-	Value  T   `json:"value"`
-}
-
-// NewEntry stores a value, which must be one that JSON can hold, under the current format.
-func NewEntry(key string, value any) Entry {
-	text, err := json.Marshal(formatted[any]{Format, value})
-	if err != nil {
-		panic(fmt.Sprintf("state entry %s: %v", key, err))
-	}
-	return Entry{key, text}
-}
-
-// Decode reads the entry's value, and refuses any format but the current one.
-func (e Entry) Decode(value any) error {
-	var stored formatted[json.RawMessage]
-	err := json.Unmarshal(e.Value, &stored)
-	switch {
-	case err == nil && stored.Format > Format:
-		return fmt.Errorf("entry %q has format %d, and this binwire reads format %d: run the newer binwire that wrote it", e.Key, stored.Format, Format)
-	case err == nil && stored.Format != Format:
-		return fmt.Errorf("entry %q was not written by binwire", e.Key)
-	case err == nil:
-		err = json.Unmarshal(stored.Value, value)
-	}
-	if err != nil {
-		return fmt.Errorf("entry %q is damaged: %w", e.Key, err)
-	}
-	return nil
-}
 
 // Entries gives the update in three parts, to be written in this order. The
 // log is then whole wherever the writing is cut short.
@@ -81,7 +40,10 @@ func (u Update) Entries() (before []Entry, checkpoint Entry, after []Entry) {
 func numbered(prefix string, number uint64) string { return prefix + strconv.FormatUint(number, 10) }
 
 // ReadState rebuilds the state from the last value of each key of a log. It passes over keys that are not its own.
-func ReadState(log map[string][]byte) (*State, error) {
+func ReadState(log map[string][]byte) (*State, error) { return TakeState(maps.Clone(log)) }
+
+// TakeState is ReadState, but removes each definition from the log as it goes, so that they are not in memory twice.
+func TakeState(log map[string][]byte) (*State, error) {
 	state := &State{}
 	if log[checkpointKey] == nil {
 		return state, nil
@@ -92,17 +54,18 @@ func ReadState(log map[string][]byte) (*State, error) {
 	if state.Checkpoint == nil {
 		return nil, fmt.Errorf("entry %q is empty", checkpointKey)
 	}
-	history := state.Checkpoint.History
+	history, sharing := state.Checkpoint.History, sharingColumns()
 	for _, number := range numbersOf(log, versionPrefix) {
 		switch {
 		case number < history.First:
 			state.Obsolete = append(state.Obsolete, number)
 		case number < history.Next:
 			version, key := Version{Number: number}, numbered(versionPrefix, number)
-			if err := (Entry{key, log[key]}).Decode(&version); err != nil {
+			if err := (Entry{key, log[key]}).decode(&version, sharing); err != nil {
 				return nil, err
 			}
 			state.Versions = append(state.Versions, version)
+			delete(log, key)
 		}
 	}
 	return state, state.readSnapshot(log)
@@ -122,6 +85,9 @@ func (s *State) readSnapshot(log map[string][]byte) error {
 			return fmt.Errorf("entry %q belongs to no snapshot that the checkpoint names", key)
 		}
 		s.Jobs = append(s.Jobs, job)
+	}
+	if missing := s.Checkpoint.Snapshot.pendingCount() - uint64(len(s.Jobs)); missing > 0 {
+		return fmt.Errorf("%d of the tables that are still to be read have lost their %q entries", missing, jobPrefix)
 	}
 	if log[filtersKey] == nil {
 		return nil

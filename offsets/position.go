@@ -1,6 +1,6 @@
 // Package offsets says how far a connector has come: binlog positions, GTID
 // sets and checkpoints, and the two forms in which they are stored, which are
-// the entries of a compacted log and Debezium's offset record. It does no I/O.
+// the entries of a compacted log and Debezium's offset record. Only Store does I/O.
 //
 // The JSON form of these types is in users' state topics. A change that an
 // older binary would misread needs a new Format and a migration.

@@ -72,3 +72,12 @@ func (s *Snapshot) Has(kind RequestKind) bool {
 func (s *Snapshot) isPending(number uint64) bool {
 	return s != nil && slices.ContainsFunc(s.Pending, func(span Span) bool { return span[0] <= number && number <= span[1] })
 }
+
+func (s *Snapshot) pendingCount() (count uint64) {
+	if s != nil {
+		for _, span := range s.Pending {
+			count += span[1] - span[0] + 1
+		}
+	}
+	return count
+}

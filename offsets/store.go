@@ -3,7 +3,6 @@ package offsets
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,11 +10,9 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+	"github.com/binwire/binwire/internal/files"
 )
 
 // Store keeps a connector's state outside Kafka. The zero Store keeps it in memory only.
@@ -25,9 +22,9 @@ import (
 type Store struct {
 	entries map[string][]byte
 
-	path string
-	lock *flock.Flock
-	file *os.File
+	path files.Path
+	// lock is nil for a store in memory.
+	lock *files.Lock
 	// written is the size of the file, and live what that was when it was last replaced.
 	written, live int
 }
@@ -44,35 +41,38 @@ func checksum(e Entry) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE([]byte(e.Key)), crc32.IEEETable, e.Value)
 }
 
-// OpenStore reads a state file, or makes it. No other process can open it until Close.
-func OpenStore(path string) (_ *Store, err error) {
-	s := &Store{path: path, lock: flock.New(path + ".lock")}
-	defer func() {
-		if err != nil {
-			s.Close()
-			err = fmt.Errorf("state file %s: %w", path, err)
-		}
-	}()
-	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
-		return nil, errors.New("another capture is using it; end that one, or give each its own file")
+// OpenStore reads a state file, on disk or at hdfs://host:port/path, or makes it. No other process can open it until Close.
+func OpenStore(location string) (*Store, error) {
+	path, err := files.At(location)
+	if err != nil {
+		return nil, fmt.Errorf("state file: %w", err)
 	}
-	if err := s.load(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	s := &Store{path: path}
+	if s.lock, err = path.Folder().Join(path.Name() + ".lock").Lock(); errors.Is(err, files.ErrLocked) {
+		err = errors.New("another capture is using it; end that one, or give each its own file")
 	}
-	if _, err := s.State(); err != nil {
-		return nil, err
+	if err != nil {
+		path.Close()
+	} else if err = s.open(); err != nil {
+		s.Close()
 	}
-	return s, s.replace()
+	if err != nil {
+		return nil, fmt.Errorf("state file %s: %w", path, err)
+	}
+	return s, nil
 }
 
-func (s *Store) load() error {
-	file, err := os.Open(s.path)
-	if err != nil {
+func (s *Store) open() error {
+	if err := s.path.Read(s.load); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	defer func() { _ = file.Close() }()
+	if _, err := s.State(); err != nil {
+		return err
+	}
+	return s.replace()
+}
+
+func (s *Store) load(file io.Reader) error {
 	for lines, number := bufio.NewReader(file), 1; ; number++ {
 		text, err := lines.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -116,49 +116,50 @@ func (s *Store) replace() error {
 	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
 		text = appendLine(text, Entry{key, s.entries[key]})
 	}
-	if err := renameio.WriteFile(s.path, text, 0o600); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, 0)
-	_ = s.file.Close() // it was synced, or is nil
-	s.file, s.written, s.live = file, len(text), len(text)
-	return err
+	s.written, s.live = len(text), len(text)
+	return s.lock.Replace(s.path, files.Private, text)
 }
 
 // Lasts reports whether the state outlasts the process.
-func (s *Store) Lasts() bool { return s.path != "" }
+func (s *Store) Lasts() bool { return s.lock != nil }
 
 // State gives what has been saved.
 func (s *Store) State() (*State, error) { return ReadState(s.entries) }
 
-// Save returns once an update is on the disk.
+// HasOutput reports whether the last checkpoint is that of a folder of files.
+func (s *Store) HasOutput() bool {
+	var last Checkpoint
+	return Entry{checkpointKey, s.entries[checkpointKey]}.Decode(&last) == nil && last.Output != nil
+}
+
+// Save returns once an update is durable.
 func (s *Store) Save(update Update) error {
 	before, checkpoint, after := update.Entries()
 	var text []byte
 	for _, entry := range slices.Concat(before, []Entry{checkpoint}, after) {
-		if s.set(entry); s.file != nil {
+		if s.set(entry); s.Lasts() {
 			text = appendLine(text, entry)
 		}
 	}
 	const slack = 256 << 10
 	var err error
 	switch s.written += len(text); {
-	case s.file == nil:
+	case !s.Lasts():
 	case s.written > 2*s.live+slack:
 		err = s.replace()
 	default:
-		_, err = s.file.Write(text)
-		err = cmp.Or(err, s.file.Sync())
+		err = s.lock.Append(s.path, text)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot save the position in state file %s: %w", s.path, err)
+		return fmt.Errorf("the position is not saved: %w", err)
 	}
 	return nil
 }
 
 // Close frees the file for another process.
 func (s *Store) Close() {
-	if s.lock != nil {
-		_, _ = s.file.Close(), s.lock.Unlock() // all was synced
+	if s.Lasts() {
+		s.lock.Release()
+		s.path.Close()
 	}
 }

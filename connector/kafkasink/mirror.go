@@ -62,10 +62,7 @@ func (s *Sink) readMirror(ctx context.Context, log *stateLog, state *offsets.Sta
 	if err != nil || last == nil {
 		return m, nil, err
 	}
-	adopted, noteKey := int64(-1), adoptedKey
-	if last.partition.Topic != s.worker.Offsets.Name {
-		noteKey += ":" + last.partition.Topic
-	}
+	adopted, noteKey := int64(-1), s.noteKey(last)
 	if _, err := log.get(noteKey, &adopted); err != nil {
 		return m, nil, err
 	}
@@ -81,6 +78,14 @@ func (s *Sink) readMirror(ctx context.Context, log *stateLog, state *offsets.Sta
 		state.Move.To, state.Move.Record = &to, last.value
 	}
 	return m, []offsets.Entry{offsets.NewEntry(noteKey, last.offset)}, nil
+}
+
+// noteKey is that of the state's entry which says that a record has been adopted.
+func (s *Sink) noteKey(record *offsetRecord) string {
+	if record.partition.Topic == s.worker.Offsets.Name {
+		return adoptedKey
+	}
+	return adoptedKey + ":" + record.partition.Topic
 }
 
 // offsetRecord is one of the connector's records in the offsets topic. A nil value is a tombstone.

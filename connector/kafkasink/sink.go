@@ -96,6 +96,9 @@ func (s *Sink) open(ctx context.Context) (connector.Delivery, *offsets.State, er
 		if err := s.readAsIdempotent(ctx, log); err != nil {
 			return nil, nil, err
 		}
+		if err := log.check(); err != nil {
+			return nil, nil, err
+		}
 		return s.openIdempotent(ctx, log)
 	}
 	p, err := s.fenceTransactions(ctx, log)
@@ -131,9 +134,12 @@ func (s *Sink) readAsIdempotent(ctx context.Context, log *stateLog) error {
 	return err
 }
 
+// TransactionalID is Connect's for a connector's one task.
+func TransactionalID(group, connector string) string { return group + "-" + connector + "-0" }
+
 // fenceTransactions takes over Connect's transactional id for the task, which aborts what is open under it, and reads the log.
 func (s *Sink) fenceTransactions(ctx context.Context, log *stateLog) (producer, error) {
-	p, err := s.cluster.transactionalProducer(ctx, s.worker.Group+"-"+s.settings.Name+"-0")
+	p, err := s.cluster.transactionalProducer(ctx, TransactionalID(s.worker.Group, s.settings.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +152,7 @@ func (s *Sink) fenceTransactions(ctx context.Context, log *stateLog) (producer, 
 
 // load reads what both modes keep.
 func (s *Sink) load(ctx context.Context, log *stateLog, p producer) (*session, *offsets.State, error) {
-	state, err := offsets.ReadState(log.values)
+	state, err := offsets.TakeState(log.values)
 	if err != nil {
 		return nil, nil, log.unreadable(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -51,10 +52,16 @@ type stateLog struct {
 	owners []owner
 	// anyTransactional says that a record which has been read belongs to a transaction.
 	anyTransactional bool
+	// forgiving takes an entry that cannot be read for a missing one, since it is about to be replaced.
+	forgiving bool
+}
+
+func (s *Sink) usualStateTopic() string {
+	return StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
 }
 
 func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
-	usual := StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
+	usual := s.usualStateTopic()
 	name := cmp.Or(s.settings.StateTopic, usual)
 	topic, err := s.cluster.EnsureTopic(ctx, kafka.CompactedTopic(name, 1, s.worker.Offsets.ReplicationFactor))
 	if err != nil {
@@ -127,13 +134,22 @@ func (l *stateLog) readToEnd(ctx context.Context, isolation kafka.Isolation) err
 			return nil
 		}
 		l.values[key] = append(l.values[key][:0], record.Value...)
-		if key != ownerKey {
-			return nil
+		// A damaged claim matters only while it is the last, and check refuses that.
+		if claim := (owner{}); key == ownerKey && (offsets.Entry{Key: key, Value: record.Value}).Decode(&claim) == nil {
+			l.owners = append(l.owners, claim)
 		}
-		l.owners = append(l.owners, owner{})
-		_, err := l.get(key, &l.owners[len(l.owners)-1])
-		return err
+		return nil
 	})
+}
+
+// check refuses a log that has an entry which is cut, altered or of a newer format. It comes before any write.
+func (l *stateLog) check() error {
+	for key, value := range l.values {
+		if err := (offsets.Entry{Key: key, Value: value}).Check(); err != nil {
+			return l.unreadable(err)
+		}
+	}
+	return nil
 }
 
 func endOf(ctx context.Context, c cluster, tp kafka.TopicPartition) (int64, error) {
@@ -152,12 +168,19 @@ func (l *stateLog) get(key string, value any) (found bool, err error) {
 	if l.values[key] == nil {
 		return false, nil
 	}
-	return true, l.unreadable(offsets.Entry{Key: key, Value: l.values[key]}.Decode(value))
+	err = offsets.Entry{Key: key, Value: l.values[key]}.Decode(value)
+	if l.forgiving {
+		return err == nil, nil
+	}
+	return true, l.unreadable(err)
 }
 
 func (l *stateLog) unreadable(err error) error {
 	if err == nil {
 		return nil
+	}
+	if !errors.Is(err, offsets.ErrNewer) {
+		err = fmt.Errorf("%w; stop the connector and restore a savepoint, or delete that topic and set snapshot.mode=recovery", err)
 	}
 	return fmt.Errorf("the state topic %s cannot be used: %w", l.partition.Topic, err)
 }

@@ -29,6 +29,9 @@ type transactional struct {
 // openTransactional first recovers as the last owner wrote. If that left tails, it stays in the
 // idempotent mode until they are used up, so that transactions never meet them.
 func (s *Sink) openTransactional(ctx context.Context, log *stateLog, p producer) (connector.Delivery, *offsets.State, error) {
+	if err := log.check(); err != nil {
+		return nil, nil, err
+	}
 	var previous owner
 	if _, err := log.get(ownerKey, &previous); err != nil {
 		return nil, nil, err

@@ -48,6 +48,7 @@ func commandGroups(version string, log *slog.Logger) []commandGroup {
 			flinkCommand(),
 		}},
 		{"Check and recover:", []*cobra.Command{
+			doctorCommand(),
 			savepointCommand(),
 		}},
 		{"Move from and to Debezium:", []*cobra.Command{

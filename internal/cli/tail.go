@@ -25,13 +25,16 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 		Use:   "tail {" + connector.URLForm + " | -c CONNECTOR_FILE}",
 		Short: "Print a database's or a table's changes as they happen",
 		Long: "Print each change, by default as one line of JSON: the payload of Debezium's event.\n" +
-			"It needs no Kafka, stores nothing and writes nothing to MySQL.\n\n" +
+			"It needs no Kafka and writes nothing to MySQL.\n\n" +
+			"With --output it writes files instead, DIR/DATABASE/TABLE/NUMBER.jsonl, which hold each change exactly once\n" +
+			"across restarts and crashes. With --state alone it goes on where it ended, and a crash repeats a moment of changes.\n\n" +
 			"Names are literal; write a dot in a database's name as %2E. Percent-encode the password,\n" +
 			"or leave it out and set MYSQL_PWD, which keeps it out of the list of processes.\n\n" +
 			"With -c, a connector's filters, masks and transforms apply. It is safe beside that connector.",
 		Example: "  binwire tail --format table mysql://root@127.0.0.1/shop.orders\n" +
 			"  binwire tail --from initial --exit-at-end mysql://root@127.0.0.1/shop > shop.jsonl\n" +
 			"  binwire tail --from 2027-01-31T09:00:00Z --set decimal.handling.mode=string mysql://root@127.0.0.1/shop\n" +
+			"  binwire tail --from initial --output hdfs://namenode:8020/lake --state shop.state mysql://root@127.0.0.1/shop\n" +
 			"  binwire tail -c connector.json --set database.hostname=127.0.0.1 --format record",
 		Args: withUsage(func(command *cobra.Command, arguments []string) error {
 			if options.file == "" {
@@ -43,10 +46,13 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 			return nil
 		}),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			if err := options.checkOutputFlags(command.Flags()); err != nil {
+				return err
+			}
 			options.url = strings.Join(arguments, "")
-			err := options.tail(command.Context(), pipe{guardJSON(command.OutOrStdout())}, newProgressBar(command.ErrOrStderr()), log)
-			// An interrupt and a reader that has seen enough are the usual ways to end.
-			if command.Context().Err() != nil || errors.Is(err, errReaderGone) {
+			err := options.tail(command.Context(), printTo(command.OutOrStdout()), newProgressBar(command.ErrOrStderr()), log)
+			// An interrupt and a reader that has seen enough are the usual ways to end. But the last save may fail.
+			if command.Context().Err() != nil && options.state == "" && options.folder.Path == "" || errors.Is(err, errReaderGone) {
 				return nil
 			}
 			return err
@@ -55,9 +61,10 @@ func tailCommand(log *slog.Logger) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&options.file, "config", "c", "", "a connector's file, in place of the URL")
 	flags.StringVar(&options.format, "format", "json", "json, record (topic, key, value and headers), simple (database, table, operation and data), or table, for people")
-	flags.StringVar(&options.from, "from", "", "where to start: "+connector.FromForms+" (default latest)")
+	flags.StringVar(&options.from, "from", "", "where to start, unless a state says: "+connector.FromForms+" (default latest)")
 	flags.StringArrayVar(&options.set, "set", nil, "a connector property, as key=value; it may be repeated")
 	flags.BoolVar(&options.exitAtEnd, "exit-at-end", false, "exit at the end of the binlog, instead of waiting for more")
+	options.addOutputFlags(flags)
 	return command
 }
 
@@ -65,6 +72,8 @@ type tailOptions struct {
 	url, file, format, from string
 	set                     []string
 	exitAtEnd               bool
+	state                   string
+	folder                  connector.Folder
 }
 
 func (o tailOptions) tail(ctx context.Context, out io.Writer, bar *progressBar, log *slog.Logger) error {
@@ -81,7 +90,7 @@ func (o tailOptions) tail(ctx context.Context, out io.Writer, bar *progressBar, 
 	}
 	announce := sync.OnceFunc(func() { log.Info("listening for changes") })
 	defer bar.show(nil)
-	return write(ctx, connector.Capture{URL: o.url, From: o.from, Properties: properties, Options: connector.Options{
+	capture := connector.Capture{URL: o.url, From: o.from, StateFile: o.state, Properties: properties, Options: connector.Options{
 		Log:       log,
 		StopAtEnd: o.exitAtEnd,
 		OnStatus: func(status connector.Status) {
@@ -90,7 +99,11 @@ func (o tailOptions) tail(ctx context.Context, out io.Writer, bar *progressBar, 
 			}
 			bar.show(status.Snapshot)
 		},
-	}}, out)
+	}}
+	if o.folder.Path != "" {
+		return tailFileFormats[strings.ToLower(o.format)](ctx, capture, o.folder)
+	}
+	return write(ctx, capture, out)
 }
 
 func (o tailOptions) properties() (map[string]string, error) {

@@ -68,6 +68,9 @@ func (a *api) routes() http.Handler {
 		c + "/offsets":              {get: a.offsets, patch: a.Forward(a.alterOffsets), destroy: a.Forward(a.resetOffsets)},
 
 		"/connector-files":                            {post: readConnectorFile},
+		"/doctor/findings":                            {post: a.findings},
+		"/doctor/tables":                              {post: a.serverTables},
+		"/doctor/preview":                             {post: a.preview},
 		"/connector-plugins":                          {get: plugins},
 		"/connector-plugins/{plugin}/config":          {get: pluginOptions},
 		"/connector-plugins/{plugin}/config/validate": {put: a.validate},

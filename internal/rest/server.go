@@ -13,6 +13,7 @@ import (
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/console"
+	"github.com/binwire/binwire/internal/doctor"
 	"github.com/binwire/binwire/internal/flink"
 	"github.com/binwire/binwire/internal/savepoint"
 	"github.com/binwire/binwire/internal/takeover"
@@ -39,6 +40,7 @@ type Worker interface {
 	Put(ctx context.Context, definition config.Definition) (created bool, err error)
 	Patch(ctx context.Context, name string, changes map[string]*string) error
 	Validate(ctx context.Context, properties map[string]string) error
+	Patient(properties map[string]string) doctor.Patient
 	Compare(ctx context.Context, definition config.Definition) (worker.Difference, error)
 	Current(ctx context.Context, name string) (worker.Connector, error)
 	Delete(ctx context.Context, name string) error

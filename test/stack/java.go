@@ -79,10 +79,6 @@ type artifact struct{ group, name, version string }
 
 // fetchJars copies artifacts, and all that they need at run time, into dir.
 func fetchJars(dir string, artifacts ...artifact) error {
-	mvn, err := mavenCommand()
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -99,6 +95,15 @@ func fetchJars(dir string, artifacts ...artifact) error {
 	); err != nil {
 		return err
 	}
+	return maven("-f", pom, "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)
+}
+
+// maven runs Maven on the cache's own repository.
+func maven(arguments ...string) error {
+	mvn, err := mavenCommand()
+	if err != nil {
+		return err
+	}
 	repository, err := cachePath("maven")
 	if err != nil {
 		return err
@@ -109,6 +114,5 @@ func fetchJars(dir string, artifacts ...artifact) error {
 		return err
 	}
 	defer func() { _ = held.Close() }()
-	return run(append(mvn, "-q", "-B", "-f", pom, "-Dmaven.repo.local="+repository,
-		"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)...)
+	return run(slices.Concat(mvn, []string{"-q", "-B", "-Dmaven.repo.local=" + repository}, arguments)...)
 }

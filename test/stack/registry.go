@@ -128,21 +128,7 @@ func writeManifest(path string) error {
 
 func registryJar() (string, error) {
 	dir, err := cached("apicurio-registry-"+registryVersion, func(dir string) error {
-		mvn, err := mavenCommand()
-		if err != nil {
-			return err
-		}
-		repository, err := cachePath("maven")
-		if err != nil {
-			return err
-		}
-		held, err := lock("maven", exclusive)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = held.Close() }()
-		if err := run(append(mvn, "-q", "-B", "-Dmaven.repo.local="+repository, "dependency:copy",
-			"-Dartifact=io.apicurio:apicurio-registry-app:"+registryVersion+":tar.gz:all", "-DoutputDirectory="+dir)...); err != nil {
+		if err := maven("dependency:copy", "-Dartifact=io.apicurio:apicurio-registry-app:"+registryVersion+":tar.gz:all", "-DoutputDirectory="+dir); err != nil {
 			return err
 		}
 		archive := filepath.Join(dir, "apicurio-registry-app-"+registryVersion+"-all.tar.gz")
