@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/console"
 )
 
 // shutdownTimeout lets calls send their replies. By then the worker is gone, so none waits for it.
@@ -85,6 +86,9 @@ func (l *Listeners) String() (list string) {
 	}
 	return list
 }
+
+// Console is the address of the web console.
+func (l *Listeners) Console() string { return l.Advertised.String() + console.Path }
 
 // Serve answers calls on all listeners until ctx ends or one of them fails.
 func (l *Listeners) Serve(ctx context.Context, options Options) error {

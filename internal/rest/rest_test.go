@@ -165,6 +165,7 @@ func TestNamesStayText(t *testing.T) {
 	wantReply(t, created, 201, `"config":{"name":"a/b?<华>","port":"3306"}`)
 	path := strings.TrimPrefix(created.Header().Get("Location"), "http://127.0.0.1:8083")
 	wantReply(t, serve(w, loopback, "GET "+path, ""), 200, `"name":"a/b?<华>"`)
+	wantReply(t, serve(w, loopback, "GET /connectors/-/config?connector=a/b%3F%3C%E5%8D%8E%3E", ""), 200, `"name":"a/b?<华>"`)
 }
 
 func TestWorkerErrors(t *testing.T) {
