@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [huge, peers]
+  build-tags: [faults, huge, peers]
 
 linters:
   default: none

@@ -1,14 +1,26 @@
 GOLANGCI_LINT ?= golangci-lint
 SERVERS ?= 8.0 8.4 9 mariadb
 FUZZTIME ?= 10m
+SOAKTIME ?= 30m
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help build test test-peers test-matrix test-huge fuzz lint demo bench
+.PHONY: help build release test test-peers test-matrix test-huge test-faults soak fuzz lint demo bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/binwire, one static binary
 	CGO_ENABLED=0 go build -trimpath -o bin/binwire ./cmd/binwire
+
+# Without VERSION, Go stamps the commit's tag, or else its time and hash.
+release: ## Build dist/: a static binary for each of PLATFORMS, stamped with VERSION, and their checksums
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build -trimpath -buildvcs=auto -ldflags='-s -w -X main.version=$(VERSION)' -o dist/binwire-$$platform ./cmd/binwire || exit; \
+	done
+	cp LICENSE dist
+	cd dist && sha256sum binwire-* > SHA256SUMS
 
 # -count=1, because go test's cache cannot see the binary that the tests run.
 test: ## Run every test, against real MySQL, Kafka and Debezium
@@ -33,6 +45,12 @@ test-matrix: ## Run the cases and the tests of types, DDL and crashes on each of
 test-huge: ## Read a binlog of over 4 GiB, and an event of over 1 GiB
 	go test -count=1 -tags=huge -timeout=30m -run=TestHuge ./test/capture
 
+test-faults: ## Inject over 200 faults, and then plant some in the code; ARGS=-seed=N repeats a run
+	go test -count=1 -tags=faults -timeout=90m -v -failfast -skip=TestSoak ./test/faults $(ARGS)
+
+soak: ## Stream writes and DDL for SOAKTIME, and end with flat memory and equal topics
+	go test -count=1 -tags=faults -timeout=0 -v -run=TestSoak ./test/faults -soak=$(SOAKTIME) $(ARGS)
+
 # go test fuzzes one target at a time, and cannot list them without starting the tests' servers.
 fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 	@grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | sed 's|/[^/]*:func | |' | \
@@ -41,7 +59,7 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
 lint: ## Check style, errors and the direction of imports
-	go vet -tags=huge,peers ./...
+	go vet -tags=faults,huge,peers ./...
 	$(GOLANGCI_LINT) run ./...
 
 demo: ## Watch changes in MySQL arrive in Kafka

@@ -15,14 +15,15 @@ import (
 // cutter stands between the worker and MySQL, and cuts connections in the middle of an answer.
 type cutter struct {
 	listener net.Listener
-	server   string
+	server   atomic.Pointer[stack.MySQL]
 	// limits says, for each cut to come, how many bytes the connection may have carried.
 	limits chan int64
 	cuts   atomic.Int32
 }
 
 func startCutter(t *testing.T, db *stack.MySQL) *cutter {
-	c := &cutter{listener: stack.Must(net.Listen("tcp", "127.0.0.1:0"))(t), server: db.Addr(), limits: make(chan int64, 2)}
+	c := &cutter{listener: stack.Must(net.Listen("tcp", "127.0.0.1:0"))(t), limits: make(chan int64, 2)}
+	c.server.Store(db)
 	t.Cleanup(func() { _ = c.listener.Close() })
 	go func() {
 		for {
@@ -43,7 +44,7 @@ const streamStart = 1 << 20
 
 func (c *cutter) relay(client net.Conn) {
 	defer func() { _ = client.Close() }()
-	server, err := net.Dial("tcp", c.server)
+	server, err := net.Dial("tcp", c.server.Load().Addr())
 	if err != nil {
 		return
 	}

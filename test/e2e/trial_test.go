@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/binwire/binwire/test/ledger"
 	"github.com/binwire/binwire/test/stack"
 )
 
 // trial is a running pipeline that suffers faults while a seeded workload writes.
 type trial struct {
 	*pipeline
-	workload *workload
-	writer   *writer
+	workload *ledger.Workload
+	writer   *ledger.Writer
 	// moments draws when the faults strike.
 	moments *rand.Rand
 	admin   *kadm.Client
@@ -27,14 +27,16 @@ type trial struct {
 func newTrial(t *testing.T, seed uint64, s setup) *trial {
 	t.Helper()
 	p := newPipeline(t, s)
-	p.exec(writerSchema)
+	p.exec(ledger.WriterSchema)
 	p.register()
 	admin := stack.Must(p.broker.Admin())(t)
 	t.Cleanup(admin.Close)
-	return &trial{p, newWorkload(seed), &writer{db: p.db}, rand.New(rand.NewPCG(seed, 1)), admin}
+	workload := ledger.NewWorkload(seed, "shop", ledger.Table{Name: "item", Key: ledger.IntegerKey}, ledger.Table{Name: "note"})
+	writer := &ledger.Writer{Server: func() *stack.MySQL { return p.db }}
+	return &trial{p, workload, writer, rand.New(rand.NewPCG(seed, 1)), admin}
 }
 
-func (tr *trial) topics() []string { return []string{tr.topic("item"), tr.topic("note"), tr.prefix} }
+func (tr *trial) topics() []string { return tr.workload.Topics(tr.prefix) }
 
 // size says whether a round of writes has a large transaction.
 type size bool
@@ -45,13 +47,13 @@ const small, large size = false, true
 // Most of a large round's events come from one transaction, so the fault strikes inside it.
 func (tr *trial) round(s size, fault func()) {
 	tr.t.Helper()
-	before := tr.workload.ledger.size()
-	steps := tr.workload.draw(bool(s))
-	share := tr.moments.IntN(tr.workload.ledger.size() - before)
+	before := tr.workload.Size()
+	steps := tr.workload.Draw(bool(s))
+	share := tr.moments.IntN(tr.workload.Size() - before)
 	target := tr.endOffsets() + int64(share)
 
 	written := make(chan error, 1)
-	go func() { written <- tr.writer.write(steps) }()
+	go func() { written <- tr.writer.Write(steps...) }()
 	tr.awaitOffsets(target)
 	fault()
 	tr.check(<-written)
@@ -60,7 +62,7 @@ func (tr *trial) round(s size, fault func()) {
 // write is a round with no fault.
 func (tr *trial) write(s size) {
 	tr.t.Helper()
-	tr.check(tr.writer.write(tr.workload.draw(bool(s))))
+	tr.check(tr.writer.Write(tr.workload.Draw(bool(s))...))
 }
 
 // endOffsets sums the end offsets of those partitions that exist so far.
@@ -120,11 +122,10 @@ func (tr *trial) finish() {
 // and aborted records take some too.
 func (tr *trial) awaitAll() {
 	tr.t.Helper()
-	last, statement := tr.workload.insert(tr.workload.tables[0], 1, 0)
-	tr.check(tr.writer.write([]step{{statements: []string{statement}}}))
-	tr.awaitOffsets(int64(tr.workload.ledger.size()))
+	last, key := tr.workload.Marker("item")
+	tr.check(tr.writer.Write(last))
+	tr.awaitOffsets(int64(tr.workload.Size()))
 
-	key := tr.workload.tables[0].history(last[0]).key
 	tr.check(stack.Eventually(func() error {
 		missing := fmt.Errorf("the last row, %s, has not arrived", key)
 		err := tr.broker.Scan(stack.Committed, func(r *kgo.Record) {
@@ -145,17 +146,5 @@ func (tr *trial) expectExactlyOnce(isolation stack.Isolation) {
 
 func (tr *trial) expectLedger(records []*kgo.Record) {
 	tr.t.Helper()
-	got, homes := ledger{}, map[history]int32{}
-	for _, r := range records {
-		tr.check(got.addRecord(tr.prefix, r))
-		h := history{r.Topic, string(r.Key)}
-		if home, seen := homes[h]; seen && home != r.Partition {
-			tr.t.Fatalf("%v is in partitions %d and %d", h, home, r.Partition)
-		}
-		homes[h] = r.Partition
-	}
-	if found := got.differences(tr.workload.ledger); len(found) > 0 {
-		tr.t.Errorf("read %d events of %d, and %d histories differ:\n%s",
-			got.size(), tr.workload.ledger.size(), len(found), strings.Join(found[:min(5, len(found))], "\n"))
-	}
+	tr.check(tr.workload.Judge(tr.prefix, records, ledger.ExactlyOnce{}).Err())
 }

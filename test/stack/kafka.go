@@ -13,7 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const kafkaVersion = "4.4.0"
+const (
+	kafkaVersion = "4.4.0"
+	clusterID    = "binwireTestStackClustA"
+)
 
 // KafkaConfig departs from the default broker: one node, plaintext, and Kafka's own
 // defaults for topics.
@@ -24,6 +27,9 @@ type KafkaConfig struct {
 	JVM []string
 	// Listeners are served beside the plaintext one.
 	Listeners []Listener
+
+	// seat is zero for a broker that stands alone.
+	seat seat
 }
 
 // Listener is a further port of a broker, whose certificates and logins are given in the properties.
@@ -91,9 +97,12 @@ func (k *Kafka) listen(listeners []Listener, controller int) ([]string, error) {
 
 func (c KafkaConfig) apply(k *Kafka) error {
 	s := k.Server
-	controller, err := s.reservePort()
-	if err != nil {
-		return err
+	var err error
+	controller := c.seat.controller
+	if controller == 0 {
+		if controller, err = s.reservePort(); err != nil {
+			return err
+		}
 	}
 	listeners, err := k.listen(c.Listeners, controller)
 	if err != nil {
@@ -116,7 +125,10 @@ func (c KafkaConfig) apply(k *Kafka) error {
 		}
 		return nil
 	}
-	return os.CopyFS(data, os.DirFS(template))
+	if err := os.CopyFS(data, os.DirFS(template)); err != nil || c.seat.node == 0 {
+		return err
+	}
+	return c.seat.label(data)
 }
 
 func brokerProperties(data string, port, controller int) []string {
@@ -160,7 +172,7 @@ func kafkaHome() (string, error) {
 func kafkaTemplate() (string, error) {
 	dir, err := cached("kafka-"+kafkaVersion+"-template", func(dir string) error {
 		file := filepath.Join(dir, "server.properties")
-		format, err := kafkaCommand(nil, "kafka.tools.StorageTool", "format", "-t", "binwireTestStackClustA", "-c", file)
+		format, err := kafkaCommand(nil, "kafka.tools.StorageTool", "format", "-t", clusterID, "-c", file)
 		if err != nil {
 			return err
 		}

@@ -5,11 +5,30 @@ import (
 	"math/rand/v2"
 	"net"
 	"strconv"
+	"sync"
 )
 
 // Ports come from below the range that the kernel gives to outgoing connections, so none
 // of those takes the port of a server that is down for a restart.
 const firstPort, portCount = 21000, 1000
+
+// spare holds the locks on the ports that belong to no one server.
+var spare struct {
+	sync.Mutex
+	Server
+}
+
+func sparePort() (int, error) {
+	spare.Lock()
+	defer spare.Unlock()
+	return spare.reservePort()
+}
+
+// FreeAddr returns a loopback address that stays this program's, as for a proxy that stops and starts.
+func FreeAddr() (string, error) {
+	port, err := sparePort()
+	return loopback(port), err
+}
 
 // reservePort finds a free port, and locks it against other programs that use this package.
 func (s *Server) reservePort() (int, error) {

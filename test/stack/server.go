@@ -3,6 +3,7 @@ package stack
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -189,15 +190,19 @@ func (s *Server) Close() {
 }
 
 // Log is all that the server has printed, over all its starts.
-func (s *Server) Log() string {
-	log, _ := os.ReadFile(s.logPath()) // Before the first start there is none.
-	return string(log)
-}
+func (s *Server) Log() string { return s.logFrom(0) }
 
 // RecentLog is what the server has printed since its latest start.
-func (s *Server) RecentLog() string {
-	log := s.Log()
-	return log[min(s.logMark, len(log)):]
+func (s *Server) RecentLog() string { return s.logFrom(s.logMark) }
+
+func (s *Server) logFrom(mark int) string {
+	file, err := os.Open(s.logPath())
+	if err != nil {
+		return "" // Before the first start there is none.
+	}
+	defer func() { _ = file.Close() }()
+	log, _ := io.ReadAll(io.NewSectionReader(file, int64(mark), math.MaxInt64-int64(mark)))
+	return string(log)
 }
 
 func (s *Server) logPath() string { return filepath.Join(s.Dir, "log") }

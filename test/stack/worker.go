@@ -25,6 +25,8 @@ type WorkerConfig struct {
 	Args []string
 	// JVM replaces the flags that favour a quick start of Kafka Connect.
 	JVM []string
+	// Binary, if set, is run in place of the one that the function Binary builds.
+	Binary string
 }
 
 // Worker is a running binwire or Kafka Connect worker.
@@ -40,10 +42,12 @@ type Worker struct {
 var lastGroup atomic.Uint32
 
 // StartWorker builds binwire, runs `binwire worker`, and waits until it is healthy.
-func StartWorker(broker *Kafka, config WorkerConfig) (*Worker, error) {
-	binary, err := Binary()
-	if err != nil {
-		return nil, err
+func StartWorker(broker *Kafka, config WorkerConfig) (_ *Worker, err error) {
+	binary := config.Binary
+	if binary == "" {
+		if binary, err = Binary(); err != nil {
+			return nil, err
+		}
 	}
 	command := "worker"
 	if config.Standalone {
@@ -96,12 +100,29 @@ func (w *Worker) AddProperties(properties ...string) error {
 // for each run in a checkout, which saves linking when nothing has changed.
 func Binary() (string, error) { return buildOnce() }
 
-var buildOnce = sync.OnceValues(func() (string, error) {
+// Root is the directory of binwire's source.
+func Root() (string, error) {
 	output, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		return "", fmt.Errorf("find binwire's source: %w", err)
 	}
-	root := filepath.Dir(strings.TrimSpace(string(output)))
+	return filepath.Dir(strings.TrimSpace(string(output))), nil
+}
+
+// Build builds binwire at a path, with further flags of go build.
+func Build(binary string, flags ...string) error {
+	root, err := Root()
+	if err != nil {
+		return err
+	}
+	return run(slices.Concat([]string{"go", "build", "-C", root, "-buildvcs=false", "-o", binary}, flags, []string{"./cmd/binwire"})...)
+}
+
+var buildOnce = sync.OnceValues(func() (string, error) {
+	root, err := Root()
+	if err != nil {
+		return "", err
+	}
 	checkout := fmt.Sprintf("build-%.6x", sha256.Sum256([]byte(root)))
 	held, err := lock(checkout, exclusive)
 	if err != nil {
@@ -112,5 +133,5 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return binary, run("go", "build", "-C", root, "-buildvcs=false", "-o", binary, "./cmd/binwire")
+	return binary, Build(binary)
 })

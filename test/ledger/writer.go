@@ -1,27 +1,34 @@
-package e2e
+package ledger
 
 import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
 
 	"github.com/binwire/binwire/test/stack"
 )
 
-// writerSchema records, outside the captured database, which transactions have committed.
-const writerSchema = "CREATE DATABASE writer; CREATE TABLE writer.done (step INT PRIMARY KEY)"
+// WriterSchema makes the table, outside the captured database, that says which transactions have committed.
+const WriterSchema = "CREATE DATABASE writer; CREATE TABLE writer.done (step INT PRIMARY KEY)"
 
-// writer has MySQL apply each step exactly once, however often the server dies meanwhile.
-// That is what makes the workload's ledger a record of what MySQL committed.
-type writer struct {
-	db      *stack.MySQL
+// Writer has MySQL apply each step exactly once, however often the server dies meanwhile. That is what makes a ledger
+// a record of what MySQL committed. A COMMIT that gets no answer is settled by the server: each transaction first
+// inserts its own number, so a second attempt either finds that, or is the only one.
+type Writer struct {
+	// Server is asked before each connection, since a failover changes it.
+	Server func() *stack.MySQL
+	// Pause follows each step.
+	Pause time.Duration
+
 	session *stack.Session
 	steps   int
 }
 
-func (w *writer) write(steps []step) error {
+// Write returns once all the steps are applied.
+func (w *Writer) Write(steps ...Step) error {
 	defer w.disconnect()
 	for _, s := range steps {
 		w.steps++
@@ -39,13 +46,14 @@ func (w *writer) write(steps []step) error {
 		}); err != nil {
 			return err
 		}
+		time.Sleep(w.Pause)
 	}
 	return nil
 }
 
-func (w *writer) attempt(s step) (err error) {
+func (w *Writer) attempt(s Step) (err error) {
 	if w.session == nil {
-		if w.session, err = w.db.Session(); err != nil {
+		if w.session, err = w.Server().Session(); err != nil {
 			return err
 		}
 	}
@@ -69,7 +77,7 @@ func alreadyApplied(err error) bool {
 	return ok && slices.Contains([]uint16{mysql.ER_DUP_ENTRY, mysql.ER_DUP_FIELDNAME, mysql.ER_CANT_DROP_FIELD_OR_KEY}, answer.Code)
 }
 
-func (w *writer) disconnect() {
+func (w *Writer) disconnect() {
 	if w.session != nil {
 		_ = w.session.Close()
 		w.session = nil
