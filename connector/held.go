@@ -1,13 +1,17 @@
 package connector
 
+import "github.com/binwire/binwire/internal/binlog"
+
 // holdLimit is how much of a transaction waits for its commit event. A larger one streams.
 const holdLimit = 8 << 20
 
 // heldRows is segments that own their images.
 type heldRows struct {
 	segments []heldSegment
-	// slabs are what the segments point into. The last stays, for the next transaction to go on filling.
-	slabs slabs
+	// borrowed and copies are what the segments point into: the stream's slabs, and our own.
+	borrowed, copies slabs
+	// room is the rest of the last copy, which stays for the next transaction to go on filling.
+	room []byte
 	// bytes counts the images and statements.
 	bytes int
 }
@@ -29,11 +33,23 @@ func (h *heldRows) add(s *heldSegment) {
 	h.segments, h.bytes = append(h.segments, *s), h.bytes+len(s.images)
 	switch added := &h.segments[len(h.segments)-1]; {
 	case s.lasting:
-	case len(s.images) > slabSize:
+	case s.slab != nil && h.borrowed.size() <= h.bytes+h.bytes/4: // a few rows among many that are left out are copied
+		h.borrowed.hold(s.slab)
+	case len(s.images) > binlog.SlabSize:
 		added.own()
 	default:
-		added.images, added.slab = h.slabs.store(s.images)
+		added.images, added.slab = h.copy(s.images)
 	}
+}
+
+func (h *heldRows) copy(images []byte) ([]byte, *binlog.Slab) {
+	if len(h.copies) == 0 || len(images) > len(h.room) {
+		fresh := binlog.NewSlab()
+		h.copies, h.room = append(h.copies, fresh), fresh.Bytes[:]
+	}
+	n := copy(h.room, images)
+	images, h.room = h.room[:n:n], h.room[n:]
+	return images, h.copies[len(h.copies)-1]
 }
 
 // dropFrom drops the segments from a serial number on. Their bytes still count, since the slabs keep them.
@@ -48,7 +64,8 @@ func (h *heldRows) dropFrom(serial int) {
 
 func (h *heldRows) reset() {
 	clear(h.segments)
-	h.slabs.release(1)
+	h.borrowed.release(0)
+	h.copies.release(1)
 	h.segments, h.bytes = h.segments[:0], 0
 }
 

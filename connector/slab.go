@@ -2,41 +2,22 @@ package connector
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
+
+	"github.com/binwire/binwire/internal/binlog"
 )
 
-// slabSize is that of the stream's pages, so it takes any event that is not lasting or inflated.
-const slabSize = 256 << 10
-
-// slab holds the images that wait for their commit. Units borrow them from it, which spares a second copy.
-type slab struct {
-	bytes   []byte
-	holders atomic.Int32
-}
-
-var freeSlabs = sync.Pool{New: func() any { return &slab{bytes: make([]byte, 0, slabSize)} }}
-
 // slabs is those that one holder keeps from being used again.
-type slabs []*slab
+type slabs []*binlog.Slab
 
-// hold is called in the order in which slabs were filled, so only the last can be a repeat.
-func (s *slabs) hold(one *slab) {
-	if n := len(*s); n == 0 || (*s)[n-1] != one {
-		one.holders.Add(1)
+func (s *slabs) hold(one *binlog.Slab) {
+	if n := len(*s); n == 0 || (*s)[n-1] != one && !slices.Contains(*s, one) {
+		one.Hold()
 		*s = append(*s, one)
 	}
 }
 
-// store copies at most slabSize bytes to the last slab, or to a new one.
-func (s *slabs) store(bytes []byte) ([]byte, *slab) {
-	if n := len(*s); n == 0 || len((*s)[n-1].bytes)+len(bytes) > slabSize {
-		s.hold(freeSlabs.Get().(*slab)) // the pool holds nothing else
-	}
-	last := (*s)[len(*s)-1]
-	last.bytes = append(last.bytes, bytes...)
-	return last.bytes[len(last.bytes)-len(bytes):], last
-}
+// size leaves out the first and the last, which are shared with other holders.
+func (s slabs) size() int { return (len(s) - 2) * binlog.SlabSize }
 
 // release lets go of all but the last few.
 func (s *slabs) release(keep int) {
@@ -45,10 +26,7 @@ func (s *slabs) release(keep int) {
 		return
 	}
 	for _, one := range (*s)[:gone] {
-		if one.holders.Add(-1) == 0 {
-			one.bytes = one.bytes[:0]
-			freeSlabs.Put(one)
-		}
+		one.Release()
 	}
 	*s = slices.Delete(*s, 0, gone)
 }

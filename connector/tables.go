@@ -1,8 +1,10 @@
 package connector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/binlog"
@@ -14,6 +16,8 @@ import (
 const (
 	// maxBindings bounds the table maps that are remembered.
 	maxBindings = 1 << 15
+	// maxDecoded bounds the columns for which decoders are kept, at about 100 bytes each.
+	maxDecoded = 1 << 15
 	// numberSize is that of the table's number, with which a table map and a rows event begin.
 	numberSize = 6
 	// endsStatement is set in the flags, which follow that number, of a statement's last rows event.
@@ -26,8 +30,12 @@ type tables struct {
 	// byBody lets a table keep its binding when the server reopens it, and so gives it a new number.
 	byBody  map[string]*binding
 	tallies map[schemas.TableID]*tally
-	// byRoute lists the tables, captured or not, that would go to each of the sink's routes.
-	byRoute map[string]map[schemas.TableID]struct{}
+	// byRoute lists, by name, the tables, captured or not, that would go to each of the sink's routes.
+	byRoute map[string][]schemas.TableID
+	// merged counts, by route, those of them that the topic naming strategy means to share it.
+	merged map[string]int
+	// decoded counts the columns of the decoders that have been made since they were last dropped.
+	decoded int
 	// undefined keeps the server's refusals to define a table, which take long to get, until DDL may have changed them.
 	undefined map[schemas.TableID]error
 	// shadows lists the working tables that the log has named.
@@ -39,7 +47,7 @@ type tables struct {
 func newTables() tables {
 	return tables{
 		byNumber: map[uint64]*binding{}, byBody: map[string]*binding{},
-		tallies: map[schemas.TableID]*tally{}, byRoute: map[string]map[schemas.TableID]struct{}{},
+		tallies: map[schemas.TableID]*tally{}, byRoute: map[string][]schemas.TableID{}, merged: map[string]int{},
 		undefined: map[schemas.TableID]error{}, shadows: map[schemas.TableID]bool{}, generation: 1,
 	}
 }
@@ -62,27 +70,42 @@ func (t *tables) trim() {
 		clear(t.tallies)
 		clear(t.shadows)
 	}
+	if t.decoded > maxDecoded {
+		for _, b := range t.byBody {
+			*b = binding{body: b.body, tableMap: b.tableMap, confirmed: b.confirmed}
+		}
+		t.decoded = 0
+	}
 }
 
 // track notes that a definition has changed.
 func (a *assembler) track(definition schemas.Definition) {
 	a.tables.generation++
-	if definition.ID.Name == "" {
+	a.cascades.parents = nil
+	id, t := definition.ID, &a.tables
+	if id.Name == "" {
 		return
 	}
-	route := a.route(definition.ID)
-	sharers := a.tables.byRoute[route]
-	if definition.Table == nil {
-		if delete(sharers, definition.ID); len(sharers) == 0 {
-			delete(a.tables.byRoute, route)
+	route := a.route(id)
+	sharers, change := t.byRoute[route], -1
+	at, listed := slices.BinarySearchFunc(sharers, id, func(a, b schemas.TableID) int {
+		return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Name, b.Name))
+	})
+	switch {
+	case listed == (definition.Table != nil):
+		return
+	case !listed:
+		t.byRoute[route], change = slices.Insert(sharers, at, id), 1
+	case len(sharers) > 1:
+		t.byRoute[route] = slices.Delete(sharers, at, at+1)
+	default:
+		delete(t.byRoute, route)
+	}
+	if a.settings.Format.Merges(id.Database, id.Name) {
+		if t.merged[route] += change; t.merged[route] == 0 {
+			delete(t.merged, route)
 		}
-		return
 	}
-	if sharers == nil {
-		sharers = map[schemas.TableID]struct{}{}
-		a.tables.byRoute[route] = sharers
-	}
-	sharers[definition.ID] = struct{}{}
 }
 
 func (a *assembler) mapTable(e *binlog.Event) error {
@@ -164,7 +187,7 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 			return fmt.Errorf("rows at %s: %w", e.Place(), err)
 		}
 	}
-	if !b.captured {
+	if a.cascade(b, e, op); !b.captured {
 		return nil
 	}
 	s := &t.incoming
@@ -179,16 +202,19 @@ func (a *assembler) rows(e *binlog.Event, op envelope.Op) error {
 	return a.hold(s)
 }
 
+func imagesOf(decoder *rowimage.Decoder, e *binlog.Event, op envelope.Op) (images []byte, rows int, err error) {
+	if e.Type == binlog.PartialUpdateRows {
+		return decoder.EditedImages(e.Body)
+	}
+	return decoder.Images(e.Body, e.Type >= binlog.WriteRows, op == envelope.OpUpdate)
+}
+
 // readImages gives a segment the rows of its event, or says why they are lost.
 func (a *assembler) readImages(b *binding, e *binlog.Event, s *segment) (lost *loss, err error) {
 	if b.loss != nil {
 		return b.loss, nil
 	}
-	if e.Type == binlog.PartialUpdateRows {
-		s.images, s.rows, err = b.decoder.EditedImages(e.Body)
-	} else {
-		s.images, s.rows, err = b.decoder.Images(e.Body, e.Type >= binlog.WriteRows, s.op == envelope.OpUpdate)
-	}
+	s.images, s.rows, err = imagesOf(b.decoder, e, s.op)
 	switch {
 	case errors.Is(err, rowimage.ErrPartialImage):
 		return a.unprocessable(err), nil
@@ -199,6 +225,8 @@ func (a *assembler) readImages(b *binding, e *binlog.Event, s *segment) (lost *l
 			return b.loss, err
 		}
 	}
+	// Nothing may look past the images, where the stream is still being read into.
+	s.images, s.slab = slices.Clip(s.images), e.SlabOf(s.images)
 	s.table, s.decoder, s.tableMap = b.table, b.decoder, b.tableMap
 	return nil, nil
 }

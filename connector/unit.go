@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/schemas"
 )
@@ -23,7 +24,7 @@ type segment struct {
 	images  []byte
 	// lasting says that nothing will overwrite images, so they need no copy. Nor do those in a slab, while it is held.
 	lasting bool
-	slab    *slab
+	slab    *binlog.Slab
 	// rows counts the event's rows, of which the first skip have been delivered before.
 	rows, skip int
 	// ordinal is the number of the first row among the transaction's rows in this table.
@@ -39,6 +40,8 @@ type segment struct {
 	// counts belongs to a transaction's END. It is not copied, so it may not be changed afterwards.
 	counts       []envelope.TableCount
 	notification *envelope.Notification
+	// repair is not copied either.
+	repair []envelope.Record
 }
 
 // own makes the images lasting.
@@ -103,8 +106,8 @@ func (u *unit) keep(data []byte) []byte {
 	return u.bytes[len(u.bytes)-len(data):]
 }
 
-// size counts whole slabs where rows that were left out take much of them. The first and the last are shared with other units.
-func (u *unit) size() int { return max(u.raw, (len(u.slabs)-2)*slabSize) + len(u.segments)*segmentSize }
+// size counts whole slabs where rows that were left out take much of them.
+func (u *unit) size() int { return max(u.raw, u.slabs.size()) + len(u.segments)*segmentSize }
 
 // tables is an iter.Seq over the tables that the unit has changes of. It may repeat one.
 func (u *unit) tables(yield func(schemas.TableID) bool) {

@@ -88,6 +88,8 @@ type Event struct {
 	File       string
 	Start, End uint64
 	Body       []byte
+	// slab is that of the page which the event came with.
+	slab *Slab
 }
 
 // Place is the event's file and position, for messages.

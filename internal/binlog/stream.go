@@ -58,15 +58,19 @@ type largeEvent struct {
 
 // page is a stretch of the stream. The events that point into it are valid until it is released.
 type page struct {
-	data   []byte
-	framed int // data before this has become events
+	slab   *Slab
+	data   []byte // the filled part of slab
+	framed int    // data before this has become events
 	// inflated holds the bodies of the events that were compressed.
 	inflated []byte
 	events   []Event
 	sent     int // events before this are in a block
 }
 
-func newPage() *page { return &page{data: make([]byte, 0, pageSize)} }
+func newPage() *page {
+	slab := NewSlab()
+	return &page{slab: slab, data: slab.Bytes[:0]}
+}
 
 // Block is the events that arrived together.
 type Block struct {
@@ -97,7 +101,7 @@ func newStream(request Request, server mysql.Server) *Stream {
 		s.parser.resume = request.From
 	}
 	for range pageCount - 1 {
-		s.free <- newPage()
+		s.free <- new(page)
 	}
 	return s
 }
@@ -105,7 +109,7 @@ func newStream(request Request, server mysql.Server) *Stream {
 // Blocks gives the events in order, and is closed when the stream ends. Each block has to be released.
 func (s *Stream) Blocks() <-chan Block { return s.blocks }
 
-// Release ends the life of a block's events, but for the bodies that are lasting.
+// Release ends the life of a block's events, but for the bodies that are lasting or whose slab is held.
 func (s *Stream) Release(b Block) {
 	if b.finished != nil {
 		s.free <- b.finished
@@ -206,7 +210,11 @@ func (s *Stream) turnPage() error {
 	}
 	p := s.page
 	clear(p.events) // they may hold a large event
-	*p = page{data: append(p.data[:0], old.data[old.framed:]...), inflated: p.inflated[:0], events: p.events[:0]}
+	if p.slab != nil {
+		p.slab.Release()
+	}
+	slab := NewSlab()
+	*p = page{slab: slab, data: append(slab.Bytes[:0], old.data[old.framed:]...), inflated: p.inflated[:0], events: p.events[:0]}
 	return s.handOver(old, old)
 }
 
@@ -293,7 +301,10 @@ func (s *Stream) receive(payload []byte) error {
 	return nil
 }
 
-func (s *Stream) add(e Event) { s.page.events = append(s.page.events, e) }
+func (s *Stream) add(e Event) {
+	e.slab = s.page.slab
+	s.page.events = append(s.page.events, e)
+}
 
 func (s *Stream) skips(e *Event) bool {
 	if e.File != s.request.From.File || e.Start >= s.skipTo {
