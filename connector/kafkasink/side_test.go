@@ -157,7 +157,7 @@ func TestOnlyChangesThatAreSpreadThinlyAskForLargerUnits(t *testing.T) {
 	for partitions, want := range map[int32]bool{1: false, 200: true} {
 		sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: partitions, MaxBatchBytes: 1 << 20}}, Options{Connector: newWorld(t, 1).settings})
 		var changes []*envelope.Change
-		for key := range int64(4000) { // more than one request takes
+		for key := range int64(12_000) { // more than one request takes
 			after := []schemas.Value{schemas.IntValue(key), schemas.IntValue(0), {Kind: schemas.KindBytes}}
 			changes = append(changes, &envelope.Change{Op: envelope.OpCreate, Table: tables[0], Source: &envelope.Source{}, After: after})
 		}
@@ -168,5 +168,31 @@ func TestOnlyChangesThatAreSpreadThinlyAskForLargerUnits(t *testing.T) {
 		if stretch := batch.Findings().Stretch; stretch > 1 != want {
 			t.Errorf("%d partitions ask for units %.1f times as large", partitions, stretch)
 		}
+	}
+}
+
+func TestBatchesAreFilledByTheSizeThatTheBrokerStores(t *testing.T) {
+	const limit = 200_000
+	batches := func(verbatim bool) []*kafka.Batch {
+		sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: 1, MaxBatchBytes: limit, Verbatim: verbatim}}, Options{Connector: newWorld(t, 1).settings})
+		var changes []*envelope.Change
+		for key := range int64(20_000) {
+			after := []schemas.Value{schemas.IntValue(key), schemas.IntValue(key * 2654435761 % 1e9), {Kind: schemas.KindBytes}}
+			changes = append(changes, &envelope.Change{Op: envelope.OpCreate, Table: tables[0], Source: &envelope.Source{}, After: after})
+		}
+		batch, err := (&session{sink: sink, topics: newTopics(sink)}).prepare(t.Context(), slices.Values(changes), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return batch.(*prepared).batches
+	}
+	kept, compressedAnew := batches(true), batches(false)
+	for _, batch := range kept {
+		if batch.Size() > limit {
+			t.Errorf("a batch has %d bytes, and the topic allows %d", batch.Size(), limit)
+		}
+	}
+	if len(kept) < 2 || len(compressedAnew) < 4*len(kept) {
+		t.Errorf("%d batches for a topic that keeps their compression, and %d for one that does not", len(kept), len(compressedAnew))
 	}
 }

@@ -19,8 +19,9 @@ import (
 const (
 	// recountInterval separates the looks for partitions that have been added, and for limits that have been raised.
 	recountInterval = 30 * time.Second
-	// batchBytes bounds a batch before compression, which is what a consumer has to hold, and a broker that compresses anew.
-	batchBytes = 1 << 20
+	// batchBytes bounds a batch as it is stored, and rawBatchBytes before compression, which is what a consumer has to hold.
+	// Only five batches of a partition can be in flight, so their size limits the rate to a distant broker.
+	batchBytes, rawBatchBytes = 1 << 20, 4 << 20
 	// clockMargin is more than what the time in a record can change of its compressed size, from one replay to the next.
 	clockMargin = 64
 )
@@ -32,6 +33,8 @@ type refusal struct {
 	Bytes int `json:"bytes"`
 	// Stated is what max.message.bytes was read or taken to be. Once that changes, the refusal says nothing.
 	Stated int `json:"stated"`
+	// Verbatim says that the batch was filled for a topic that keeps its compression. If the topic does not, Bytes says nothing.
+	Verbatim bool `json:"verbatim,omitempty"`
 }
 
 // topic is what a session goes by when it writes one.
@@ -41,12 +44,20 @@ type topic struct {
 	refused int
 }
 
-// fill is how large a batch of several records may get before compression. It halves with each refusal, so few are needed.
+// fill is how large a batch of several records may get. It halves with each refusal, so few are needed.
 func (t topic) fill() int {
 	if t.refused > 0 {
 		return min(batchBytes, t.MaxBatchBytes, t.refused/2)
 	}
 	return min(batchBytes, t.MaxBatchBytes)
+}
+
+// rawFill is how large it may get before compression.
+func (t topic) rawFill() int {
+	if t.Verbatim && t.refused == 0 {
+		return rawBatchBytes
+	}
+	return t.fill()
 }
 
 // limit is the largest batch that is worth sending. If we may not read the topic's settings, the broker decides.
@@ -139,7 +150,7 @@ func (t *topics) find(name string) (_ topic, known bool) {
 	defer t.mu.Unlock()
 	opened, known := t.known[name]
 	found := topic{Topic: opened}
-	if refused := t.sink.refusals[name]; refused.Stated == found.MaxBatchBytes {
+	if refused := t.sink.refusals[name]; refused.Stated == found.MaxBatchBytes && (found.Verbatim || !refused.Verbatim) {
 		found.refused = refused.Bytes
 	}
 	return found, known
@@ -173,7 +184,7 @@ func (t *topics) learn(err error) bool {
 	defer t.mu.Unlock()
 	found, known := t.known[failed.Topic]
 	if known {
-		t.sink.refusals[failed.Topic] = refusal{Bytes: size.Bytes, Stated: found.MaxBatchBytes}
+		t.sink.refusals[failed.Topic] = refusal{Bytes: size.Bytes, Stated: found.MaxBatchBytes, Verbatim: found.Verbatim}
 	}
 	return known
 }

@@ -103,7 +103,7 @@ func TestBatchesReadBackHereAndInFranzGo(t *testing.T) {
 				t.Fatalf("Size is %d, and RecordSize promised at most %d", builder.Size(), limit)
 			}
 		}
-		limit := builder.Size()
+		limit := min(builder.Size(), builder.PackedSize())
 		batch := builder.Seal()
 		if batch.Size() > limit || batch.Len() != len(want) || batch.TopicPartition != somePartition {
 			t.Fatalf("%d records in %d bytes for %v, want %d in at most %d", batch.Len(), batch.Size(), batch.TopicPartition, len(want), limit)

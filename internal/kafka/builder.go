@@ -45,7 +45,15 @@ func (b *BatchBuilder) Size() int {
 	return batchHeaderSize + len(lz4Header) + b.rawTotal + (count+1)*lz4LengthSize
 }
 
-// RecordSize returns an upper bound on what appending a record adds to a builder's Size.
+// PackedSize is Size, but for the blocks that are compressed already.
+func (b *BatchBuilder) PackedSize() int {
+	if b.frame == nil {
+		return b.Size()
+	}
+	return len(b.frame) + len(b.raw) + 2*lz4LengthSize
+}
+
+// RecordSize returns an upper bound on what appending a record adds to a builder's Size or PackedSize.
 func RecordSize(key, value []byte, headers []Header) int {
 	size := 1 + binary.MaxVarintLen64 + 5*maxVarintSize + len(key) + len(value)
 	for i := range headers {
@@ -76,20 +84,17 @@ func (b *BatchBuilder) AppendAt(timestamp int64, key, value []byte, headers []He
 	for i := range headers {
 		length += fieldSize(len(headers[i].Key)) + fieldSize(len(headers[i].Value))
 	}
-	b.writeVarint(length)
-	b.writeVarint(0) // no attributes
-	b.writeVarint(delta)
-	b.writeVarint(b.records)
-	b.writeNullable(key)
-	b.writeNullable(value)
-	b.writeVarint(len(headers))
-	for i := range headers {
-		b.writeVarint(len(headers[i].Key))
-		write(b, headers[i].Key)
-		b.writeNullable(headers[i].Value)
+	size := varintSize(length) + length
+	if len(b.raw)+size < cap(b.raw) {
+		b.raw = appendHeaders(append(b.appendHead(b.raw, length, delta, key, value), value...), headers)
+	} else {
+		var spill [512]byte
+		b.write(b.appendHead(spill[:0], length, delta, key, value))
+		b.write(value)
+		b.write(appendHeaders(spill[:0], headers))
 	}
 	b.records++
-	b.rawTotal += varintSize(length) + length
+	b.rawTotal += size
 }
 
 // Seal finishes the batch, and starts another for the same partition.
@@ -143,26 +148,35 @@ func writeBatchHeader(w wireBatch, records int, base, latest int64) {
 	binary.BigEndian.PutUint32(w[recordCountAt:], uint32(records))
 }
 
-func (b *BatchBuilder) writeNullable(field []byte) {
-	if field == nil {
-		b.writeVarint(-1)
-		return
-	}
-	b.writeVarint(len(field))
-	write(b, field)
+// appendHead appends what a record has before its value.
+func (b *BatchBuilder) appendHead(dst []byte, length, delta int, key, value []byte) []byte {
+	const noAttributes = 0
+	dst = appendVarint(appendVarint(append(appendVarint(dst, length), noAttributes), delta), b.records)
+	return appendVarint(append(appendVarint(dst, lengthOf(key)), key...), lengthOf(value))
 }
 
-func (b *BatchBuilder) writeVarint(n int) {
-	if len(b.raw)+binary.MaxVarintLen64 < cap(b.raw) { // a record has a dozen, and a copy costs more than any of them
-		b.raw = binary.AppendVarint(b.raw, int64(n))
-		return
+func appendHeaders(dst []byte, headers []Header) []byte {
+	dst = appendVarint(dst, len(headers))
+	for i := range headers {
+		h := &headers[i]
+		dst = append(appendVarint(dst, len(h.Key)), h.Key...)
+		dst = append(appendVarint(dst, lengthOf(h.Value)), h.Value...)
 	}
-	var encoded [binary.MaxVarintLen64]byte
-	write(b, binary.AppendVarint(encoded[:0], int64(n)))
+	return dst
+}
+
+func appendVarint(dst []byte, n int) []byte { return binary.AppendVarint(dst, int64(n)) }
+
+// lengthOf is -1 for null.
+func lengthOf(field []byte) int {
+	if field == nil {
+		return -1
+	}
+	return len(field)
 }
 
 // write adds bytes to the open block, and compresses each block that they fill.
-func write[T string | []byte](b *BatchBuilder, data T) {
+func (b *BatchBuilder) write(data []byte) {
 	for len(b.raw)+len(data) >= cap(b.raw) {
 		n := cap(b.raw) - len(b.raw)
 		b.raw, data = append(b.raw, data[:n]...), data[n:]

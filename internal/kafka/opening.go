@@ -60,9 +60,7 @@ func (o *topicOpening) attempt(ctx context.Context) error {
 	}
 	missing := slices.DeleteFunc(slices.Clone(o.names), func(name string) bool { return !errors.Is(view.topics[name].err, ErrNoTopic) })
 	if len(missing) > 0 && o.mustCreate() {
-		if o.spec.ReplicationFactor == 0 {
-			o.spec.ReplicationFactor = min(usualReplicas, view.brokers)
-		}
+		o.spec = o.spec.among(len(view.brokers))
 		if err := o.create(ctx, view.controller, missing); err != nil {
 			return err
 		}
@@ -74,7 +72,7 @@ func (o *topicOpening) attempt(ctx context.Context) error {
 				return aboutTopic(name, err)
 			}
 		}
-		o.opened[name] = Topic{Partitions: partitions, MaxBatchBytes: defaultMaxBatchBytes, Compacted: true}
+		o.opened[name] = assumedTopic(partitions)
 	}
 	return o.readSettings(ctx, view.source)
 }
@@ -109,15 +107,7 @@ func (o *topicOpening) create(ctx context.Context, controller string, names []st
 }
 
 func (o *topicOpening) createWith(ctx context.Context, creator *Client, broker string, names []string, configs map[string]string) error {
-	topic := createtopics.RequestTopic{NumPartitions: int32(o.spec.Partitions), ReplicationFactor: int16(o.spec.ReplicationFactor)}
-	for name, value := range configs {
-		topic.Configs = append(topic.Configs, createtopics.RequestConfig{Name: name, Value: value})
-	}
-	request := &createtopics.Request{TimeoutMs: milliseconds(brokerTimeout)}
-	for _, topic.Name = range names {
-		request.Topics = append(request.Topics, topic)
-	}
-	answer, err := call[*createtopics.Response](ctx, creator, broker, request)
+	answer, err := call[*createtopics.Response](ctx, creator, broker, o.spec.request(names, configs))
 	if err != nil {
 		return aboutTopic(names[0], fmt.Errorf("create it: %w", err))
 	}
@@ -132,13 +122,13 @@ func (o *topicOpening) createWith(ctx context.Context, creator *Client, broker s
 	return nil
 }
 
-const sizeSetting, cleanupSetting = "max.message.bytes", "cleanup.policy"
+const sizeSetting, cleanupSetting, compressionSetting = "max.message.bytes", "cleanup.policy", "compression.type"
 
 func (o *topicOpening) readSettings(ctx context.Context, broker string) error {
 	request := &describeconfigs.Request{}
 	for _, name := range o.names {
 		request.Resources = append(request.Resources, describeconfigs.RequestResource{
-			ResourceType: int8(kafkago.ResourceTypeTopic), ResourceName: name, ConfigNames: []string{sizeSetting, cleanupSetting},
+			ResourceType: int8(kafkago.ResourceTypeTopic), ResourceName: name, ConfigNames: []string{sizeSetting, cleanupSetting, compressionSetting},
 		})
 	}
 	answer, err := call[*describeconfigs.Response](ctx, o.client, broker, request)
@@ -168,6 +158,8 @@ func (t *Topic) takeSettings(broker string, resource describeconfigs.ResponseRes
 			}
 		case cleanupSetting:
 			t.Compacted = strings.TrimSpace(entry.ConfigValue) == "compact"
+		case compressionSetting:
+			t.Verbatim = entry.ConfigValue == "producer" || entry.ConfigValue == "lz4"
 		}
 	}
 	return nil

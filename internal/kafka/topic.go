@@ -1,11 +1,14 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/segmentio/kafka-go/protocol/createtopics"
 )
 
 const (
@@ -32,14 +35,44 @@ type TopicSpec struct {
 	Configs, Wishes map[string]string
 }
 
+// among settles an unset replication factor for a cluster of so many brokers.
+func (s TopicSpec) among(brokers int) TopicSpec {
+	s.ReplicationFactor = cmp.Or(s.ReplicationFactor, min(usualReplicas, brokers))
+	return s
+}
+
+func (s TopicSpec) request(names []string, configs map[string]string) *createtopics.Request {
+	topic := createtopics.RequestTopic{NumPartitions: int32(s.Partitions), ReplicationFactor: int16(s.ReplicationFactor)}
+	for name, value := range configs {
+		topic.Configs = append(topic.Configs, createtopics.RequestConfig{Name: name, Value: value})
+	}
+	request := &createtopics.Request{TimeoutMs: milliseconds(brokerTimeout)}
+	for _, topic.Name = range names {
+		request.Topics = append(request.Topics, topic)
+	}
+	return request
+}
+
+// atOnce is how many such topics one request may name.
+func (s TopicSpec) atOnce() int {
+	return max(1, min(topicsAtOnce, partitionsAtOnce/max(1, s.Partitions)))
+}
+
 // Topic is what a writer needs to know about a topic.
 type Topic struct {
 	Partitions    int32
 	MaxBatchBytes int
 	// Compacted says whether cleanup.policy is compact alone, so that no key's last value is ever deleted.
 	Compacted bool
+	// Verbatim says that the broker stores our batches as they are, so MaxBatchBytes limits only their compressed size.
+	Verbatim bool
 	// Assumed says that the topic's settings may not be read, and are taken to be Kafka's default size and compaction.
 	Assumed bool
+}
+
+// assumedTopic is a topic whose settings have not been read.
+func assumedTopic(partitions int32) Topic {
+	return Topic{Partitions: partitions, MaxBatchBytes: defaultMaxBatchBytes, Compacted: true}
 }
 
 // CompactedTopic describes a topic that is read whole at each start. It has small segments, since only closed ones are compacted.
@@ -71,8 +104,7 @@ func (c *Client) EnsureTopics(ctx context.Context, spec TopicSpec, names ...stri
 
 func (c *Client) openAll(ctx context.Context, names []string, opening topicOpening) (map[string]Topic, error) {
 	topics := make(map[string]Topic, len(names))
-	atOnce := max(1, min(topicsAtOnce, partitionsAtOnce/max(1, opening.spec.Partitions)))
-	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(names))), atOnce) {
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(names))), opening.spec.atOnce()) {
 		opening.names, opening.opened = some, topics
 		if err := c.openTopics(ctx, opening); err != nil {
 			return nil, err

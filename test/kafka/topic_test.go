@@ -15,7 +15,7 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-var defaultTopic = kafka.Topic{Partitions: defaultPartitions, MaxBatchBytes: 1048588}
+var defaultTopic = kafka.Topic{Partitions: defaultPartitions, MaxBatchBytes: 1048588, Verbatim: true}
 
 func checkTopic(t *testing.T, got, want kafka.Topic) {
 	t.Helper()
@@ -31,7 +31,7 @@ func TestEnsureTopicCreatesOnlyWhatIsMissing(t *testing.T) {
 		Name: nameOf(t), Partitions: 3, ReplicationFactor: 1,
 		Configs: map[string]string{"cleanup.policy": "compact"}, Wishes: map[string]string{"max.message.bytes": "5000"},
 	}
-	want := kafka.Topic{Partitions: 3, MaxBatchBytes: 5000, Compacted: true}
+	want := kafka.Topic{Partitions: 3, MaxBatchBytes: 5000, Compacted: true, Verbatim: true}
 	checkTopic(t, stack.Must(s.EnsureTopic(s.ctx, spec))(t), want)
 	checkTopic(t, stack.Must(s.EnsureTopic(s.ctx, kafka.TopicSpec{Name: spec.Name, Partitions: 1, ReplicationFactor: 9}))(t), want)
 }
