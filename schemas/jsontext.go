@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/segmentio/asm/ascii"
 )
 
 // AppendJSONString quotes UTF-8 as Kafka Connect's JSON library does. It escapes only quotes, backslashes,
@@ -39,9 +41,21 @@ var markWords = struct{ swap, space, backslash, one, top uint64 }{2 * eachByte, 
 // Subtracting n from an ASCII byte sets that bit only if the byte is below n, and once a quote has
 // swapped places with the space it is next to the control characters. Any other byte is left with the bit set.
 func (e escaping) marks(word uint64) uint64 {
-	k := &markWords
-	return ((((word ^ k.swap) - k.space) | ((word ^ k.backslash) - k.one)) ^ (word & (word + uint64(e)))) & k.top
+	return (asciiMarks(word) ^ (word & (word + uint64(e)))) & markWords.top
 }
+
+func asciiMarks(word uint64) uint64 {
+	k := &markWords
+	return ((word ^ k.swap) - k.space) | ((word ^ k.backslash) - k.one)
+}
+
+// A repertoire has a length of 0 if the text is all ASCII. Being a type, it gets code of its own, without a test for each word.
+type repertoire interface{ onlyASCII | anyText }
+
+type (
+	onlyASCII [0]byte
+	anyText   [1]byte
+)
 
 func appendQuoted(dst, s []byte, e escaping) []byte {
 	dst = append(slices.Grow(dst, len(s)+len(`""`)+wordSize), '"')
@@ -49,7 +63,11 @@ func appendQuoted(dst, s []byte, e escaping) []byte {
 		if e == escapeFourBytes && (s[0] == '{' || s[0] == '[') {
 			dst, s = appendDense(dst, s)
 		}
-		dst, s = appendSparse(dst, s, e)
+		if len(s) > longText && ascii.Valid(s) {
+			dst, s = appendSparse[onlyASCII](dst, s, e)
+		} else {
+			dst, s = appendSparse[anyText](dst, s, e)
+		}
 	}
 	for i := 0; i < len(s); {
 		var word uint64
@@ -83,10 +101,19 @@ const (
 	wordSize = 8
 	// windowSize is more than a word can become without a Unicode escape.
 	windowSize = 32
+	// longText is the length from which it pays to look first whether all is ASCII.
+	longText = 256
 )
 
 // appendSparse copies a window at a time, and takes back what follows its first escape. It leaves the last few bytes.
-func appendSparse(dst, s []byte, e escaping) (_, rest []byte) {
+func appendSparse[R repertoire](dst, s []byte, e escaping) (_, rest []byte) {
+	marksOf := func(bytes []byte) uint64 {
+		var r R
+		if word := binary.LittleEndian.Uint64(bytes); len(r) > 0 {
+			return e.marks(word)
+		}
+		return asciiMarks(binary.LittleEndian.Uint64(bytes)) & markWords.top
+	}
 	dst = slices.Grow(dst, len(s)+len(s)/4+2*windowSize)
 	i, size, room := 0, len(dst), dst[:cap(dst)]
 	for i < len(s)-windowSize && size < len(room)-2*windowSize {
@@ -94,13 +121,13 @@ func appendSparse(dst, s []byte, e escaping) (_, rest []byte) {
 		*(*[16]byte)(to[:]) = [16]byte(from[:])
 		*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 		var plain int
-		if marks := e.marks(binary.LittleEndian.Uint64(from[:])); marks != 0 {
+		if marks := marksOf(from[:]); marks != 0 {
 			plain = bits.TrailingZeros64(marks) >> 3
-		} else if marks = e.marks(binary.LittleEndian.Uint64(from[8:])); marks != 0 {
+		} else if marks = marksOf(from[8:]); marks != 0 {
 			plain = 8 + bits.TrailingZeros64(marks)>>3
-		} else if marks = e.marks(binary.LittleEndian.Uint64(from[16:])); marks != 0 {
+		} else if marks = marksOf(from[16:]); marks != 0 {
 			plain = 16 + bits.TrailingZeros64(marks)>>3
-		} else if marks = e.marks(binary.LittleEndian.Uint64(from[24:])); marks != 0 {
+		} else if marks = marksOf(from[24:]); marks != 0 {
 			plain = 24 + bits.TrailingZeros64(marks)>>3
 		} else {
 			i, size = i+windowSize, size+windowSize
