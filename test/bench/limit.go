@@ -31,7 +31,7 @@ func measureLimit(h heat) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	l := &limiter{heat: h, batches: batches, client: kafka.NewClient(kafka.Options{Cluster: config.Kafka{Brokers: []string{h.broker.Addr()}}, ClientID: limit})}
+	l := &limiter{heat: h, batches: batches, client: kafka.NewClient(kafka.Options{Cluster: config.Kafka{Brokers: []string{h.brokerAddr()}}, ClientID: limit})}
 	defer l.client.Close()
 	if _, err := h.run("warm-up", l.publish); err != nil {
 		return result{}, err

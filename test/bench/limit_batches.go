@@ -10,10 +10,10 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// The most that binwire's Kafka sink puts, before compression, in one batch, and in those that it fills side by side.
+// The most that binwire's Kafka sink puts in one batch, after and before compression, and in those that it fills side by side.
 const (
-	batchBytes  = 1 << 20
-	spreadBytes = 6 << 20
+	batchBytes, rawBatchBytes = 1 << 20, 4 << 20
+	spreadBytes               = 6 << 20
 )
 
 // dueBatch is a batch that can be sent once MySQL has delivered so many rows.
@@ -77,7 +77,7 @@ func (b *batcher) add(r *kgo.Record) {
 		row = b.rowID(r)
 	}
 	// The rows since the batch's first, in whichever partition, are about as large as this one.
-	if batch.Size()+size > batchBytes || (row-batch.firstRow)*size > spreadBytes {
+	if batch.PackedSize()+size > batchBytes || batch.Size()+size > rawBatchBytes || (row-batch.firstRow)*size > spreadBytes {
 		b.seal(batch)
 	}
 	if batch.lastRow = row; batch.Len() == 0 {

@@ -34,7 +34,7 @@ type feed struct {
 
 // openFeed connects as binwire does, and does all that can be done before the first byte is asked for.
 func (h heat) openFeed(ctx context.Context) (*feed, error) {
-	properties := h.db.Connector(h.workload.name, database).With(stack.Config{"name": limit, "database.ssl.mode": h.sslMode})
+	properties := h.connector().With(stack.Config{"name": limit, "database.ssl.mode": h.sslMode})
 	settings, err := config.ParseConnector(properties, &config.Worker{})
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ type stopwatch struct {
 }
 
 func (s *stopwatch) add(rows int) {
-	if s.last = time.Now(); s.rows == 0 {
+	if s.last = time.Now(); s.first.IsZero() {
 		s.first = s.last
 	}
 	s.rows += rows
@@ -37,17 +37,27 @@ func (s *stopwatch) Write(lines []byte) (int, error) {
 
 // A reader takes the rows from a start to the binlog's end, with no Kafka. It returns its CPU time, and its peak
 // memory if it has a process of its own.
-type reader func(url, from, sslMode string, clock *stopwatch) (cpu time.Duration, peakMiB float64, err error)
+type reader func(capture connector.Capture, clock *stopwatch) (cpu time.Duration, peakMiB float64, err error)
+
+// capture reads the stretch, and ends.
+func (h heat) capture() connector.Capture {
+	capture := connector.Capture{
+		URL: "mysql://root@" + h.dbAddr() + "/" + database, From: "initial",
+		Properties: map[string]string{"database.ssl.mode": h.sslMode, "table.exclude.list": h.stretch.load.excluded()},
+		Options:    connector.Options{StopAtEnd: true, Log: slog.New(slog.DiscardHandler)},
+	}
+	if start := h.stretch.start; start != nil {
+		capture.From = fmt.Sprint(start["file"], ":", start["pos"])
+	}
+	return capture
+}
 
 func (h heat) measureReader(c contender) (result, error) {
 	log.Printf("%s, %s", h.workload, c)
-	from, peakMiB := "initial", 0.0
-	if start := h.stretch.start; start != nil {
-		from = fmt.Sprint(start["file"], ":", start["pos"])
-	}
+	var peakMiB float64
 	r, err := h.median(c.name, func() (s sample, err error) {
 		var clock stopwatch
-		s.cpu, peakMiB, err = c.read("mysql://root@"+h.db.Addr()+"/"+database+".orders", from, h.sslMode, &clock)
+		s.cpu, peakMiB, err = c.read(h.capture(), &clock)
 		if s.rows, s.elapsed = clock.rows, clock.last.Sub(clock.first); err == nil && s.rows != h.stretch.rows {
 			err = fmt.Errorf("got %d of %d rows", s.rows, h.stretch.rows)
 		}
@@ -58,13 +68,16 @@ func (h heat) measureReader(c contender) (result, error) {
 }
 
 func tailIn(format string) reader {
-	return func(url, from, sslMode string, clock *stopwatch) (time.Duration, float64, error) {
+	return func(capture connector.Capture, clock *stopwatch) (time.Duration, float64, error) {
 		binary, err := stack.Binary()
 		if err != nil {
 			return 0, 0, err
 		}
 		var stderr bytes.Buffer
-		command := exec.Command(binary, "tail", "--exit-at-end", "--format", format, "--from", from, "--set", "database.ssl.mode="+sslMode, url)
+		command := exec.Command(binary, "tail", "--exit-at-end", "--format", format, "--from", capture.From, capture.URL)
+		for key, value := range capture.Properties {
+			command.Args = append(command.Args, "--set", key+"="+value)
+		}
 		command.Stdout, command.Stderr = clock, &stderr
 		if err := command.Start(); err != nil {
 			return 0, 0, err
@@ -84,11 +97,7 @@ func tailIn(format string) reader {
 	}
 }
 
-func eachEvent(url, from, sslMode string, clock *stopwatch) (time.Duration, float64, error) {
-	capture := connector.Capture{
-		URL: url, From: from, Properties: map[string]string{"database.ssl.mode": sslMode},
-		Options: connector.Options{StopAtEnd: true, Log: slog.New(slog.DiscardHandler)},
-	}
+func eachEvent(capture connector.Capture, clock *stopwatch) (time.Duration, float64, error) {
 	before, beforeErr := cpuTime(os.Getpid())
 	err := capture.Each(context.Background(), func(*envelope.Event) error {
 		clock.add(1)

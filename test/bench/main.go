@@ -42,6 +42,7 @@ type bench struct {
 	db     *stack.MySQL
 	broker *stack.Kafka
 	admin  *kadm.Client
+	far    farServers
 	// connectors counts those made so far, to give each a name of its own.
 	connectors int
 	// warmedFor adds up the warm-up runs so far.
@@ -89,11 +90,16 @@ func run(o options) error {
 	if i := slices.IndexFunc(o.contenders, func(c contender) bool { return c.name == limit }); i == 0 || i > 0 && o.contenders[i-1].name != ours {
 		return errors.New("limit sends the records that binwire has just published, so name it right after that: -contender binwire,limit")
 	}
+	farBroker, err := stack.FreeAddr()
+	if err != nil {
+		return err
+	}
 	db, broker, err := stack.StartBoth(
-		stack.MySQLConfig{Options: []string{"--innodb-buffer-pool-size=512M", "--max-connections=1000"}},
+		stack.MySQLConfig{Options: []string{"--innodb-buffer-pool-size=512M", "--max-connections=1000", "--sync-binlog=0", "--innodb-flush-log-at-trx-commit=0"}},
 		stack.KafkaConfig{
 			JVM:        []string{"-Xms1g", "-Xmx1g", "-XX:+UseG1GC"},
 			Properties: []string{"log.message.timestamp.type=LogAppendTime", "log.segment.delete.delay.ms=0"},
+			Listeners:  []stack.Listener{{Name: farListener, Protocol: "PLAINTEXT", Advertised: farBroker}},
 		})
 	if err != nil {
 		return err
@@ -108,16 +114,29 @@ func run(o options) error {
 	defer admin.Close()
 
 	b := &bench{options: o, db: db, broker: broker, admin: admin}
+	if b.far, err = startFarServers(db.Addr(), broker.Listeners[farListener], farBroker); err != nil {
+		return err
+	}
 	results, err := b.measureAll()
 	if err := cmp.Or(err, report(os.Stdout, results)); err != nil {
 		return err
 	}
+	if err := b.measureLatencies(os.Stdout); err != nil {
+		return err
+	}
 	footprints, err := b.measureFootprints()
-	return cmp.Or(err, reportFootprints(os.Stdout, footprints))
+	if err := cmp.Or(err, reportFootprints(os.Stdout, footprints)); err != nil {
+		return err
+	}
+	return b.measureRestarts(os.Stdout)
+}
+
+func (o options) wants(name string) bool {
+	return slices.ContainsFunc(o.workloads, func(w workload) bool { return w.name == name })
 }
 
 func (b *bench) measureFootprints() (footprints []footprint, err error) {
-	if !slices.ContainsFunc(b.workloads, func(w workload) bool { return w.name == workerWorkload }) {
+	if !b.wants(workerWorkload) {
 		return nil, nil
 	}
 	for _, c := range b.contenders {
@@ -143,6 +162,12 @@ func (b *bench) measureAll() (results []result, err error) {
 			if latest, err = b.fill(w.load); err != nil {
 				return results, fmt.Errorf("load %s: %w", w, err)
 			}
+		}
+		if w.name == scalingWorkload {
+			if err := b.measureScaling(os.Stdout, latest); err != nil {
+				return results, err
+			}
+			continue
 		}
 		measured, err := b.race(w, latest)
 		if err != nil {

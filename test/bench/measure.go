@@ -73,6 +73,10 @@ func (b *bench) measure(c contender, h heat) (result, error) {
 		}
 		h.config = c.settings.With(registry.ApicurioAvro()).With(stack.Config{"schema.name.adjustment.mode": "avro"})
 	}
+	if w.transactional {
+		start.Properties = append(start.Properties, "exactly.once.source.support=enabled")
+	}
+	start.Properties = append(start.Properties, "bootstrap.servers="+h.brokerAddr())
 	worker, err := c.start(b.broker, start)
 	if err != nil {
 		return result{}, err
@@ -98,6 +102,9 @@ func (b *bench) scaled(warmUp time.Duration) time.Duration {
 }
 
 func (h heat) warmUp() error {
+	if h.workload.once {
+		return nil
+	}
 	for total := time.Duration(0); total < h.scaled(warmUpTime) || h.warmedFor < h.scaled(brokerWarmUpTime); {
 		s, err := h.run("warm-up", h.runConnector)
 		if err != nil {
@@ -124,7 +131,9 @@ func (h heat) median(contender string, run func() (sample, error)) (result, erro
 		if err != nil {
 			return result{}, err
 		}
-		samples, total = append(samples, s), total+s.elapsed
+		if samples, total = append(samples, s), total+s.elapsed; h.workload.once {
+			break
+		}
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.elapsed, b.elapsed) })
 	return result{sample: samples[(len(samples)-1)/2], workload: h.workload.name, contender: contender, runs: len(samples)}, nil
@@ -163,14 +172,12 @@ func (h heat) runConnector() (time.Duration, error) {
 // startConnector starts a connector at the beginning of the stretch, or with a snapshot if there is none.
 func (h heat) startConnector(name string) error {
 	prefix := h.workload.name
-	config := h.db.Connector(prefix, database).With(h.broker.History(name + "-history")).With(h.config).
+	config := h.connector().With(h.broker.History(name + "-history")).With(h.config).
 		With(stack.Config{"snapshot.mode": "initial", "database.ssl.mode": h.sslMode})
 	if h.workload.topic != "" { // the routers are for rows
 		config["include.schema.changes"] = "false"
 	}
-	if h.stretch.load.tables != nil {
-		config["table.exclude.list"] = database + ".orders," + database + ".items"
-	}
+	config["table.exclude.list"] = h.stretch.load.excluded()
 	if h.stretch.start == nil {
 		return h.worker.Create(name, config)
 	}
@@ -206,6 +213,14 @@ func (h heat) awaitRecords(connector string) (time.Duration, error) {
 			return 0, cmp.Or(err, fmt.Errorf("stalled after %d of %d records: %+v", published, wanted, status))
 		case published == 0:
 			baseline = cpu
+		}
+	}
+	// The markers of transactions have been counted as records, so a few may be still to come.
+	for last := 0; h.workload.transactional && published > last; {
+		time.Sleep(5 * pollInterval)
+		count, err := h.topics.count()
+		if last, published = published, count; err != nil {
+			return 0, err
 		}
 	}
 	cpu, err := cpuTime(h.worker.PID())

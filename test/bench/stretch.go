@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -18,16 +19,16 @@ type stretch struct {
 }
 
 func (s stretch) records() int {
-	if s.load.deletes {
-		return 2 * s.rows
+	if s.load.deletesEach > 0 {
+		return s.rows + s.rows/s.load.deletesEach
 	}
 	return s.rows
 }
 
 // fill makes the database anew, and writes a load.
 func (b *bench) fill(l *load) (stretch, error) {
-	const largestTransaction = 1000
-	s := stretch{load: l, rows: max(2, int(float64(l.rows/largestTransaction)*b.scale)) * largestTransaction}
+	grain := cmp.Or(l.grain, 1000)
+	s := stretch{load: l, rows: max(2, int(float64(l.rows/grain)*b.scale)) * grain}
 	log.Printf("loading %d rows", s.rows)
 	session, err := b.db.Session()
 	if err != nil {

@@ -2,9 +2,7 @@ package main
 
 import (
 	_ "embed"
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -21,8 +19,10 @@ type load struct {
 	before, during func(rows int) string
 	// tables are the captured ones; nil is orders alone.
 	tables []string
-	// deletes says that each row gives a tombstone too.
-	deletes bool
+	// deletesEach, unless it is 0, says that one in so many rows gives a tombstone too.
+	deletesEach int
+	// grain is what the rows are a multiple of; 0 is a thousand.
+	grain int
 }
 
 func (l *load) captured() []string {
@@ -30,6 +30,14 @@ func (l *load) captured() []string {
 		return []string{"orders"}
 	}
 	return l.tables
+}
+
+// excluded lists the tables that only serve to fill the captured ones.
+func (l *load) excluded() string {
+	if l.tables == nil {
+		return database + ".items"
+	}
+	return database + ".items," + database + ".orders"
 }
 
 // workload is a load, and how it is published.
@@ -43,6 +51,12 @@ type workload struct {
 	headline, solo bool
 	// local has tail and the library read it too.
 	local bool
+	// transactional has both workers use exactly-once.
+	transactional bool
+	// distant puts networkDelay between the contender and each server.
+	distant bool
+	// once is for a load so large that each contender has one run and no warm-up, and that the limit cannot hold in memory.
+	once bool
 }
 
 var bulk = &load{rows: 1_000_000, during: inserts(1000)}
@@ -57,10 +71,13 @@ var workloads = []workload{
 	{name: "12-partitions", load: bulk, partitions: 12},
 	{name: "avro", load: bulk, form: avroForm},
 	{name: "unwrap-route", load: bulk, form: unwrappedForm},
+	{name: "exactly-once", load: bulk, transactional: true},
+	{name: "distant", load: bulk, distant: true, local: true},
+	{name: scalingWorkload, load: bulk},
 	{name: "outbox", load: derived(400_000, 1000, outboxColumns), form: outboxForm},
 	{name: "single-row", load: &load{rows: 200_000, during: inserts(1)}},
 	{name: "updates", load: &load{rows: 400_000, before: inserts(1000), during: inRanges(1000, "UPDATE orders SET status = 'done', amount = amount + 1")}},
-	{name: "deletes", load: &load{rows: 400_000, before: inserts(1000), during: inRanges(1000, "DELETE FROM orders"), deletes: true}},
+	{name: "deletes", load: &load{rows: 400_000, before: inserts(1000), during: inRanges(1000, "DELETE FROM orders"), deletesEach: 1}},
 	{name: "100-columns", load: derived(200_000, 500, wideColumns(99))},
 	{name: "large-json", load: derived(20_000, 50, []column{{"JSON", largeJSON}})},
 	{name: "large-text", load: derived(60_000, 50, []column{{"MEDIUMTEXT", largeText}})},
@@ -70,12 +87,22 @@ var workloads = []workload{
 		{"VARCHAR(200) CHARACTER SET cp1251", "CONCAT('Оставьте посылку у двери ', id, ', получатель ', email)"},
 	})},
 	{name: "200-tables", load: spread(400_000, 200, 10)},
+	{name: "mixed", load: mixed(200_000), local: true},
+	{name: "narrow", load: derived(1_000_000, 1000, []column{{"INT", "customer_id"}}), local: true},
+	{name: "incompressible", load: derived(200_000, 200, []column{{"TEXT", noise}}), local: true},
+	{name: "megabytes", load: few(derived(400, 1, []column{{"MEDIUMTEXT", megabyte}})), local: true},
+	{name: "nulls", load: derived(300_000, 500, sparseColumns(49)), local: true},
+	{name: "ddl", load: altered(400_000, 20), local: true},
+	{name: "one-percent", load: amongOthers(20_000), local: true},
 	{name: "snapshot", load: &load{rows: 400_000, before: inserts(1000)}, local: true},
 	{name: "snapshot-tenfold", load: &load{rows: 4_000_000, before: inserts(1000)}, solo: true},
 	{name: "snapshot-text-key", load: rekeyed("ADD code VARCHAR(40) NOT NULL DEFAULT (SHA1(id)), DROP PRIMARY KEY, ADD PRIMARY KEY (code)")},
 	{name: "snapshot-composite-key", load: rekeyed("DROP PRIMARY KEY, ADD PRIMARY KEY (ordered_on, customer_id, id)")},
 	{name: "snapshot-2000-tables", load: snapshotted(spread(200_000, 2000, 100))},
+	{name: latencyWorkload},
+	hugeTransaction,
 	{name: workerWorkload},
+	{name: restartWorkload},
 }
 
 func (w workload) String() string { return w.name }
@@ -94,7 +121,7 @@ func (w workload) admits(c contender) bool {
 	if c.read != nil {
 		return w.local
 	}
-	return c.name == ours || c.name == limit || !w.solo && (c.name == tuned || w.headline)
+	return c.name == ours || c.name == limit && !w.once || !w.solo && (c.name == tuned || w.headline)
 }
 
 func (w workload) format() stack.Config {
@@ -104,84 +131,4 @@ func (w workload) format() stack.Config {
 		config[converter+".schemas.enable"] = strconv.FormatBool(w.schemas)
 	}
 	return config.With(w.settings)
-}
-
-func inserts(perTransaction int) func(int) string {
-	return func(rows int) string {
-		return fmt.Sprintf("SET cte_max_recursion_depth = %d; CALL fill(%d, %[1]d, 0);\n", perTransaction, rows)
-	}
-}
-
-// inRanges has each range of ids be a transaction of its own. The statements take turns.
-func inRanges(perTransaction int, statements ...string) func(int) string {
-	return func(rows int) string {
-		var sql strings.Builder
-		for i := 0; i*perTransaction < rows; i++ {
-			fmt.Fprintf(&sql, "%s WHERE id BETWEEN %d AND %d;\n", statements[i%len(statements)], i*perTransaction+1, (i+1)*perTransaction)
-		}
-		return sql.String()
-	}
-}
-
-// column is a type, and the expression over orders that fills it.
-type column struct{ definition, value string }
-
-// derived is inserts into a table of other columns.
-func derived(rows, perTransaction int, columns []column) *load {
-	definitions, values := "id BIGINT PRIMARY KEY", "id"
-	for i, c := range columns {
-		definitions, values = fmt.Sprintf("%s, c%02d %s", definitions, i, c.definition), values+", "+c.value
-	}
-	return &load{
-		rows: rows, tables: []string{"derived"},
-		before: func(rows int) string {
-			return inserts(1000)(rows) + "CREATE TABLE derived (" + definitions + "); SET group_concat_max_len = 1000000;\n" +
-				"CREATE TABLE items (n INT) AS WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100) SELECT n FROM s;\n"
-		},
-		during: inRanges(perTransaction, "INSERT INTO derived SELECT "+values+" FROM orders"),
-	}
-}
-
-func wideColumns(count int) []column {
-	columns := make([]column, count)
-	for i := range columns {
-		noise := fmt.Sprintf("CRC32(id * 100 + %d)", i)
-		columns[i] = []column{
-			{"INT", noise + " % 1000000"}, {"VARCHAR(20)", "CONCAT('v', HEX(" + noise + "))"}, {"DECIMAL(10,2)", noise + " % 1000000 / 100"},
-			{"DATETIME", "created_at + INTERVAL " + noise + " % 1000000 SECOND"}, {"BIGINT", "IF(" + noise + " % 3 = 0, NULL, " + noise + ")"}, {"DOUBLE", noise + " % 100000 / 1000"},
-		}[i%6]
-	}
-	return columns
-}
-
-// Each of these is about 12 KB.
-const (
-	largeJSON = "(SELECT JSON_OBJECT('order', id, 'items', JSON_ARRAYAGG(JSON_OBJECT('sku', HEX(CRC32(id * 100 + n)), 'name', CONCAT('Widget \"', n, '\" for ', city), " +
-		"'price', CRC32(id + n) % 10000 / 1e2, 'count', n, 'gift', n % 7 = 0, 'tags', JSON_ARRAY('home', 'sale')))) FROM items)"
-	largeText = "(SELECT GROUP_CONCAT(CONCAT('Line ', n, ' of the order for ', city, ': the customer wrote \"please leave it at the door\" and signed with ', " +
-		"LEFT(MD5(id * 100 + n), 16), ' on ', ordered_on) SEPARATOR '\\n') FROM items)"
-)
-
-// spread is inserts that go to many tables like orders in turn.
-func spread(rows, tables, perTransaction int) *load {
-	l := &load{rows: rows}
-	var creates string
-	var statements []string
-	for i := range tables {
-		name := fmt.Sprintf("t%04d", i)
-		l.tables, statements = append(l.tables, name), append(statements, "INSERT INTO "+name+" SELECT * FROM orders")
-		creates += "CREATE TABLE " + name + " LIKE orders;\n"
-	}
-	l.before = func(rows int) string { return inserts(1000)(rows) + creates }
-	l.during = inRanges(perTransaction, statements...)
-	return l
-}
-
-// snapshotted is the rows that a load leaves behind.
-func snapshotted(l *load) *load {
-	return &load{rows: l.rows, tables: l.tables, before: func(rows int) string { return l.before(rows) + l.during(rows) }}
-}
-
-func rekeyed(alteration string) *load {
-	return &load{rows: 400_000, before: func(rows int) string { return inserts(1000)(rows) + "ALTER TABLE orders " + alteration + ";\n" }}
 }
