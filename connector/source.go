@@ -124,7 +124,7 @@ func (s *source) checkServerID(ctx context.Context) error {
 		case err != nil || !taken || holder == s.replicaName():
 			return err
 		case time.Now().After(deadline):
-			return fmt.Errorf("server id %d is in use by another reader of this binlog (%q in SHOW REPLICAS); choose another database.server.id", id, holder)
+			return fmt.Errorf("server id %d is %w (%q in SHOW REPLICAS); choose another database.server.id", id, ErrServerIDTaken, holder)
 		}
 		select {
 		case <-time.After(250 * time.Millisecond):

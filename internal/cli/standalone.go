@@ -84,7 +84,7 @@ func nameStandalone(settings *config.Worker, definitions []config.Definition) (r
 
 func keepID(path string, definitions []config.Definition) (string, error) {
 	text, err := os.ReadFile(path)
-	if id := strings.Trim(string(text), "\uFEFF \t\r\n"); err != nil || id != "" {
+	if id := trimID(text); err != nil || id != "" {
 		return id, err
 	}
 	id, err := deriveID(path, definitions)
@@ -93,6 +93,8 @@ func keepID(path string, definitions []config.Definition) (string, error) {
 	}
 	return id, os.WriteFile(path, []byte(id+"\n"), 0o600)
 }
+
+func trimID(text []byte) string { return strings.Trim(string(text), "\uFEFF \t\r\n") }
 
 // deriveID goes by what the worker captures, so that a new container without the id file still resumes, while
 // workers whose offsets files have the same path on different machines stay apart.

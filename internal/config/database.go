@@ -19,6 +19,8 @@ type Database struct {
 	TLS            TLS
 	// InitialStatements are run on each connection before its queries.
 	InitialStatements []string
+	// ReadOnly, which no property sets, has the server refuse their writes and all later ones.
+	ReadOnly bool
 
 	ConnectTimeout time.Duration
 	// ValidationTimeout, QueryTimeout and StreamTimeout limit the server's silence while a new

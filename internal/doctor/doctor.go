@@ -1,78 +1,98 @@
-// Package doctor asks a server whether a connector could start on it. It changes nothing there.
+// Package doctor finds, before a first start, what would stop a connector or make it miss changes, and says what cures it.
+//
+// One set of checks serves the command, the console and validation. Each asks by the code that a start runs, and lets
+// the server judge: a grant is tried, not read from SHOW GRANTS, so roles and wildcards count as they will. A check that
+// cannot run says so. Nothing here changes a server, registers as a replica or holds a lock, so a running connector is
+// not disturbed. Every call has connections of its own, and any number may run at once.
 package doctor
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/internal/fault"
 )
 
-// maxWait bounds all checks together, so that a REST call is answered well before its client gives up.
-const maxWait = 10 * time.Second
+const (
+	// reachWait is how long a host may take to answer at all. It is what a start gives MySQL.
+	reachWait = 8 * time.Second
+	// answerWait is how long a server may be silent after a question.
+	answerWait = 10 * time.Second
+	// hostKey is where Debezium shows that it cannot connect.
+	hostKey = "database.hostname"
+)
 
-// hostKey is where Debezium shows that it cannot connect.
-const hostKey = "database.hostname"
-
-// A check finds one thing that prevents a right start.
-type check struct {
-	// key is the property beside which a form shows the finding.
-	key string
-	run func(*mysql.Conn, *config.Connector) error
+// Patient is a connector that need not be stored, nor even valid.
+type Patient struct {
+	Properties map[string]string
+	// Problems are those that the caller has found in the properties.
+	Problems config.Problems
+	// Worker is nil if it is not known. WorkerErr is why, if its properties are refused.
+	Worker    *config.Worker
+	WorkerErr error
 }
 
-// checks run in order, up to the first that fails.
-var checks = []check{
-	{hostKey, binlogHoldsRows},
-	{"database.server.id", idIsNotTheServers},
-	{"database.user", mayReplicate},
+// Examine makes every check that can be made. MySQL, Kafka and the registry are asked side by side.
+func Examine(ctx context.Context, patient Patient) *Report {
+	properties := newCheck("config", "Properties")
+	d := patient.draft()
+	d.check(properties)
+	database, brokers, registry := newDatabase(d), newBrokers(d), newCheck("registry", "Schema registry")
+
+	var parts sync.WaitGroup
+	parts.Go(func() { guard(brokers.reach, func() { brokers.contact(ctx) }) })
+	parts.Go(func() { guard(registry, func() { checkRegistries(ctx, d, registry) }) })
+	guard(database.connection, func() { database.examine(ctx) })
+	parts.Wait()
+	guard(brokers.acls, func() { brokers.examine(ctx, database.topics, database.topicsKnown) })
+
+	checks := append(append([]*check{properties}, database.checks()...), brokers.checks()...)
+	if d.usesRegistry() {
+		checks = append(checks, registry)
+	}
+	return newReport(checks, d.conceal)
 }
 
-// Check logs in to a connector's server, and refuses only what prevents a right start. What can change
-// before the start, such as the tables or the other readers, is left to the status. The error is [config.Problems].
+// guard keeps a panic from taking a worker with it, and from passing for health.
+func guard(c *check, part func()) {
+	if err := fault.Guard(func() error { part(); return nil })(); err != nil {
+		c.skip("%v", err)
+	}
+}
+
+// Check makes only the checks of what prevents a right start, and takes at most 10 seconds. What can change before the
+// start, such as the tables or the other readers, is left to the status. The error is [config.Problems].
 func Check(ctx context.Context, settings *config.Connector) error {
-	wait := min(settings.Database.ValidationTimeout, maxWait)
+	wait := min(settings.Database.ValidationTimeout, answerWait)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	key, err := examine(ctx, settings)
-	if err == nil {
-		return nil
+	database := newDatabase(&draft{settings: settings})
+	if database.connect(ctx) {
+		defer database.conn.Close()
+		database.checkEssentials(ctx)
+	}
+	var problems config.Problems
+	refuse := func(key string, cause error) {
+		problems = append(problems, config.Problem{Key: key, Cause: settings.Provided.Conceal(cause.Error()), Unquoted: true})
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("cannot reach MySQL at %s:%d: no answer within %v; check the host and port (database.hostname, database.port), and that the server is up",
-			settings.Database.Host, settings.Database.Port, wait)
+		refuse(hostKey, fmt.Errorf("cannot reach MySQL at %s:%d: no answer within %v; check the host and port (database.hostname, database.port), and that the server is up",
+			settings.Database.Host, settings.Database.Port, wait))
+		return problems
 	}
-	return config.Problems{{Key: key, Cause: settings.Provided.Conceal(err.Error()), Unquoted: true}}
-}
-
-func examine(ctx context.Context, settings *config.Connector) (key string, err error) {
-	conn, err := mysql.Dial(ctx, settings.Database)
-	if err != nil {
-		return hostKey, fmt.Errorf("unable to connect: %w", err)
-	}
-	defer conn.Close()
-	for _, c := range checks {
-		if err := c.run(conn, settings); err != nil {
-			return c.key, err
+	for _, c := range database.checks() {
+		for _, finding := range c.findings {
+			if finding.Level == Fault {
+				refuse(finding.refusal.key, finding.refusal.cause)
+			}
 		}
 	}
-	return "", nil
-}
-
-func binlogHoldsRows(conn *mysql.Conn, _ *config.Connector) error {
-	_, err := conn.Inspect()
-	return err
-}
-
-func idIsNotTheServers(conn *mysql.Conn, settings *config.Connector) error {
-	return conn.Server().CheckReplicaID(settings.Database.ServerID)
-}
-
-// mayReplicate asks for the list of replicas, which takes the same grant as reading the binlog.
-func mayReplicate(conn *mysql.Conn, settings *config.Connector) error {
-	_, _, err := conn.Replica(settings.Database.ServerID)
-	return err
+	if len(problems) == 0 {
+		return nil
+	}
+	return problems
 }

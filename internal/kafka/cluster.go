@@ -17,9 +17,9 @@ import (
 // clusterView is one broker's answer about the cluster and some of its topics.
 type clusterView struct {
 	id         string
-	source     string // the broker that answered
-	controller string // the broker to ask for a new topic
-	brokers    int
+	source     string           // the broker that answered
+	controller string           // the broker to ask for a new topic
+	brokers    map[int32]string // their advertised addresses, by id
 	topics     map[string]topicView
 }
 
@@ -82,7 +82,7 @@ func (c *Client) describe(ctx context.Context, topics []string, autoCreate bool)
 	for _, broker := range answer.Brokers {
 		brokers[broker.NodeID] = address(broker.Host, broker.Port)
 	}
-	view := &clusterView{id: answer.ClusterID, source: source, controller: source, brokers: len(brokers), topics: map[string]topicView{}}
+	view := &clusterView{id: answer.ClusterID, source: source, controller: source, brokers: brokers, topics: map[string]topicView{}}
 	if controller, known := brokers[answer.ControllerID]; known {
 		view.controller = controller
 	}

@@ -96,16 +96,20 @@ func (g *Group) leave(ctx context.Context) {
 // types have the wrong way round, so that they read a refusal as success.
 func (g *Group) tell(ctx context.Context, request protocol.Message) error {
 	return g.retryAtCoordinator(ctx, func(broker string) error {
-		answer, err := g.client.roundTrip(ctx, broker, request, 0)
-		if err != nil {
-			return err
-		}
-		body := answer.body()
-		body.int32() // throttle time
-		code := body.int16()
-		if body.broken {
-			return answer.malformed()
-		}
-		return refused(broker, code, "", "")
+		return g.client.tell(ctx, broker, request)
 	})
+}
+
+func (c *Client) tell(ctx context.Context, broker string, request protocol.Message) error {
+	answer, err := c.roundTrip(ctx, broker, request, 0)
+	if err != nil {
+		return err
+	}
+	body := answer.body()
+	body.int32() // throttle time
+	code := body.int16()
+	if body.broken {
+		return answer.malformed()
+	}
+	return refused(broker, code, "", "")
 }

@@ -1,12 +1,11 @@
 package mysql
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 )
 
 // BinlogEnd is where the server will write its next transaction.
@@ -27,6 +26,9 @@ func (e BinlogEnd) Logs(database string) bool {
 	}
 	return !slices.Contains(strings.Split(e.never, ","), database)
 }
+
+// ListsLogged reports whether binlog-do-db is set, under which binlog-ignore-db does not count.
+func (e BinlogEnd) ListsLogged() bool { return e.only != "" }
 
 // BinlogEnd reads the end of the binlog.
 func (c *Conn) BinlogEnd() (end BinlogEnd, err error) {
@@ -109,14 +111,25 @@ func (c *Conn) ReplicatedGTIDs() (string, error) { return c.value("@@global.gtid
 
 // Replica returns the host name under which a reader of the binlog with this server id is registered, if one is known to be.
 func (c *Conn) Replica(serverID uint32) (host string, found bool, err error) {
-	rows, err := c.show("REPLICAS", "SLAVE HOSTS")
-	if c.server.MariaDB && Code(err) == gomysql.ER_SPECIFIC_ACCESS_DENIED_ERROR {
-		return "", false, nil // the list takes REPLICATION MASTER ADMIN, which a reader has no other need of
+	hosts, err := c.Replicas()
+	if _, denied := errors.AsType[*GrantError](err); denied && c.server.MariaDB {
+		return "", false, nil // a reader has no other need of that privilege
 	}
+	host, found = hosts[serverID]
+	return host, found, err
+}
+
+// Replicas gives the host names of the binlog's registered readers, by their server ids.
+func (c *Conn) Replicas() (map[uint32]string, error) {
+	rows, err := c.show("REPLICAS", "SLAVE HOSTS")
+	hosts := map[uint32]string{}
 	for _, row := range rows {
-		if row[0] == strconv.FormatUint(uint64(serverID), 10) {
-			return row[1], true, nil
+		if id, err := strconv.ParseUint(row[0], 10, 32); err == nil {
+			hosts[uint32(id)] = row[1]
 		}
 	}
-	return "", false, c.Needs("REPLICATION SLAVE", err)
+	if c.server.MariaDB {
+		return hosts, c.Needs("REPLICATION MASTER ADMIN", err)
+	}
+	return hosts, c.Needs("REPLICATION SLAVE", err)
 }

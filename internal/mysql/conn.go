@@ -97,6 +97,11 @@ func (c *Conn) setUp() error {
 	if _, err := c.Query(session); err != nil || len(c.settings.InitialStatements) == 0 {
 		return err
 	}
+	if c.settings.ReadOnly {
+		if _, err := c.Query("SET SESSION TRANSACTION READ ONLY"); err != nil {
+			return err
+		}
+	}
 	for i, statement := range c.settings.InitialStatements {
 		if _, err := c.Query(statement); err != nil {
 			return fmt.Errorf("run statement %d of database.initial.statements: %w", i+1, err)

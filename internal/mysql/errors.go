@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 )
@@ -21,6 +22,42 @@ var passing = []uint16{
 	3169, // ER_SESSION_WAS_KILLED
 	4031, // ER_CLIENT_INTERACTION_TIMEOUT
 }
+
+// The obstacles on the way to a login, for errors.Is.
+var (
+	// ErrSilent is a server that has said nothing for too long.
+	ErrSilent = errors.New("no answer")
+	// ErrNotMySQL is a server that greets in another protocol.
+	ErrNotMySQL = errors.New("not MySQL's protocol")
+	// ErrNoTLS is a server without the TLS that the settings require.
+	ErrNoTLS = errors.New("no usable TLS")
+	// ErrNeedsTLS is a login that the settings keep from the TLS that it needs.
+	ErrNeedsTLS = errors.New("TLS is needed")
+	// ErrTrust is a certificate that we do not accept, or a store that cannot be read.
+	ErrTrust = errors.New("an untrusted certificate")
+	// ErrCertificateRefused is a server's refusal of our side of TLS.
+	ErrCertificateRefused = errors.New("a refused certificate")
+	// ErrLogin is a server's refusal of the account.
+	ErrLogin = errors.New("a refused login")
+)
+
+// obstacle is an error in its own words that counts as one of the above.
+type obstacle struct {
+	kind error
+	error
+}
+
+func (o obstacle) Is(target error) bool { return target == o.kind }
+
+func (o obstacle) Unwrap() error { return o.error }
+
+// GrantError is a refusal for want of a privilege.
+type GrantError struct {
+	Privilege string
+	error
+}
+
+func (e *GrantError) Unwrap() error { return e.error }
 
 // lostError is a failure of the network, or a passing one of the server.
 type lostError struct{ error }
@@ -56,7 +93,7 @@ func (c *Conn) describe(err error) error {
 	answer, answered := errors.AsType[*gomysql.MyError](err)
 	switch {
 	case c.socket.raw.expired:
-		return Lost(fmt.Errorf("MySQL at %s has been silent for %v; check the server and the network", c.Address(), c.socket.raw.patience))
+		return Lost(obstacle{ErrSilent, fmt.Errorf("MySQL at %s has been silent for %v; check the server and the network", c.Address(), c.socket.raw.patience)})
 	case !answered:
 		return Lost(fmt.Errorf("lost the connection to MySQL at %s: %w; check the server and the network", c.Address(), err))
 	}
@@ -68,21 +105,31 @@ func (c *Conn) describe(err error) error {
 }
 
 func (c *Conn) loginError(err error) error {
-	const secureTransportRequired = 3159
+	const secureTransportRequired, accountLocked, mariaDBAccountLocked = 3159, 3118, 4151
 	if unsafe, ok := errors.AsType[unsafeError](err); ok {
-		return unsafe
+		return unsafe.error
 	}
 	if refusal := c.tlsRefusal(err); refusal != nil {
 		return refusal
 	}
 	err = c.describe(err)
+	refuse := func(kind error, wayOn string) error { return obstacle{kind, fmt.Errorf("%w; %s", err, wayOn)} }
 	switch Code(err) {
-	case gomysql.ER_ACCESS_DENIED_ERROR:
-		return fmt.Errorf("%w; check the user and password (database.user, database.password), and that the account may connect from this host, with the TLS and certificate that it requires", err)
+	case gomysql.ER_ACCESS_DENIED_ERROR, gomysql.ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
+		if password := c.settings.Password; password != strings.TrimSpace(password) {
+			return refuse(ErrLogin, "database.password begins or ends with a space, which counts, so remove it unless it is part of the password")
+		}
+		return refuse(ErrLogin, "check the user and password (database.user, database.password), and that the account may connect from this host, with the TLS and certificate that it requires")
 	case gomysql.ER_PLUGIN_IS_NOT_LOADED: // MySQL answers an unknown user in the manner of a plugin drawn at random
-		return fmt.Errorf("%w; check that the account exists (database.user), and if it does, give it a plugin that the server has, by ALTER USER", err)
+		return refuse(ErrLogin, "check that the account exists (database.user), and if it does, give it a plugin that the server has, by ALTER USER")
+	case gomysql.ER_HOST_NOT_PRIVILEGED:
+		return refuse(ErrLogin, "create the account (database.user) for this host")
+	case accountLocked, mariaDBAccountLocked:
+		return refuse(ErrLogin, "unlock the account (database.user), by ALTER USER with ACCOUNT UNLOCK")
+	case gomysql.ER_MUST_CHANGE_PASSWORD_LOGIN:
+		return refuse(ErrLogin, "give the account (database.user) a new password, by ALTER USER with PASSWORD EXPIRE NEVER")
 	case secureTransportRequired:
-		return fmt.Errorf("%w; set database.ssl.mode=preferred", err)
+		return refuse(ErrNeedsTLS, "set database.ssl.mode=preferred")
 	}
 	return err
 }
@@ -90,7 +137,7 @@ func (c *Conn) loginError(err error) error {
 // Needs adds the statement that cures a refusal for want of a global privilege.
 func (c *Conn) Needs(privilege string, err error) error {
 	if code := Code(err); code == gomysql.ER_SPECIFIC_ACCESS_DENIED_ERROR || code == gomysql.ER_ACCESS_DENIED_ERROR {
-		return fmt.Errorf("%w; run GRANT %s ON *.* TO the account of user %q, then restart the connector", err, privilege, c.settings.User)
+		return &GrantError{privilege, fmt.Errorf("%w; run GRANT %s ON *.* TO the account of user %q, then restart the connector", err, privilege, c.settings.User)}
 	}
 	return err
 }

@@ -38,31 +38,56 @@ func (c *Conn) Server() Server { return c.server }
 
 // Inspect identifies the server, and refuses one whose binlog does not hold whole rows. It precedes all questions about the binlog.
 func (c *Conn) Inspect() (Server, error) {
-	defer c.allow(c.settings.ValidationTimeout)()
-	rows, err := c.Query("SHOW GLOBAL VARIABLES WHERE Variable_name IN " +
-		"('server_uuid','server_id','gtid_mode','lower_case_table_names','log_bin','binlog_format','binlog_row_image'," +
-		"'log_replica_updates','log_slave_updates','gtid_domain_id','binlog_storage_engine','wsrep_on','wsrep_node_name')")
+	faults, err := c.Faults()
+	if len(faults) > 0 {
+		err = faults[0]
+	}
 	if err != nil {
 		return Server{}, err
 	}
+	return c.server, nil
+}
+
+// Faults is Inspect with every reason for a refusal: each [SettingError], and the failures to ask about the binlog.
+// After an error, the server has not even been identified.
+func (c *Conn) Faults() (faults []error, err error) {
+	defer c.allow(c.settings.ValidationTimeout)()
+	variables, err := c.Variables("server_uuid", "server_id", "gtid_mode", "lower_case_table_names", "log_bin", "binlog_format", "binlog_row_image",
+		"log_replica_updates", "log_slave_updates", "gtid_domain_id", "binlog_storage_engine", "wsrep_on", "wsrep_node_name")
+	if err == nil {
+		c.server, err = identify(variables)
+	}
+	if err != nil {
+		return nil, err
+	}
+	faults = c.wrongSettings(variables)
+	if variables["log_replica_updates"] == "OFF" || variables["log_slave_updates"] == "OFF" {
+		if err := c.refuseReplica(variables); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	end, err := c.BinlogEnd()
+	if _, denied := errors.AsType[*GrantError](err); denied || err != nil && variables["log_bin"] == "ON" {
+		faults = append(faults, err)
+	}
+	c.server.FiltersBinlog = end.only != "" || end.never != ""
+	return faults, nil
+}
+
+// Variables reads those of some global variables that the server has. Their names are put into the query as they are.
+func (c *Conn) Variables(names ...string) (map[string]string, error) {
+	rows, err := c.Query("SHOW GLOBAL VARIABLES WHERE Variable_name IN ('" + strings.Join(names, "','") + "')")
 	variables := map[string]string{}
 	for _, row := range rows {
 		variables[row[0]] = row[1]
 	}
-	if c.server, err = identify(variables); err != nil {
-		return Server{}, err
-	}
-	if err := c.checkBinlogSettings(variables); err != nil {
-		return Server{}, fmt.Errorf("the server at %s %w", c.Address(), err)
-	}
-	if variables["log_replica_updates"] == "OFF" || variables["log_slave_updates"] == "OFF" {
-		if err := c.refuseReplica(variables["wsrep_on"] == "ON"); err != nil {
-			return Server{}, err
-		}
-	}
-	end, err := c.BinlogEnd()
-	c.server.FiltersBinlog = end.only != "" || end.never != ""
-	return c.server, err
+	return variables, err
+}
+
+// SettingError is a global variable under which the binlog lacks rows.
+type SettingError struct {
+	Variable, Value string
+	error
 }
 
 func identify(variables map[string]string) (Server, error) {
@@ -87,34 +112,33 @@ func identify(variables map[string]string) (Server, error) {
 	return server, nil
 }
 
-func (c *Conn) checkBinlogSettings(variables map[string]string) error {
+func (c *Conn) wrongSettings(variables map[string]string) (faults []error) {
 	set := "run SET PERSIST %s, and reconnect its writers"
 	if c.server.MariaDB {
 		set = "run SET GLOBAL %s, put that in its option file too, and reconnect its writers"
 	}
-	switch {
-	case variables["log_bin"] != "ON":
-		return errors.New("keeps no binlog (log_bin is OFF); start it with --log-bin, and without --skip-log-bin")
-	case variables["binlog_storage_engine"] != "":
-		return errors.New("keeps its binlog inside a storage engine, which is not supported; start it without --binlog-storage-engine")
-	case variables["binlog_format"] != "ROW":
-		return fmt.Errorf("has binlog_format=%s, which logs statements in place of rows; "+set, variables["binlog_format"], "binlog_format=ROW")
-	case variables["binlog_row_image"] != "FULL":
-		return fmt.Errorf("has binlog_row_image=%s, which leaves out columns; "+set, variables["binlog_row_image"], "binlog_row_image=FULL")
+	require := func(variable, wanted, complaint string) {
+		if value := variables[variable]; value != wanted {
+			faults = append(faults, &SettingError{variable, value, fmt.Errorf("the server at %s %s", c.Address(), complaint)})
+		}
 	}
-	return nil
+	require("log_bin", "ON", "keeps no binlog (log_bin is OFF); start it with --log-bin, and without --skip-log-bin")
+	require("binlog_storage_engine", "", "keeps its binlog inside a storage engine, which is not supported; start it without --binlog-storage-engine")
+	require("binlog_format", "ROW", fmt.Sprintf("has binlog_format=%s, which logs statements in place of rows; "+set, variables["binlog_format"], "binlog_format=ROW"))
+	require("binlog_row_image", "FULL", fmt.Sprintf("has binlog_row_image=%s, which leaves out columns; "+set, variables["binlog_row_image"], "binlog_row_image=FULL"))
+	return faults
 }
 
 // refuseReplica is for a server that logs only its own clients' changes.
-func (c *Conn) refuseReplica(clustered bool) error {
+func (c *Conn) refuseReplica(variables map[string]string) error {
 	setting := "log_replica_updates"
-	if c.server.MariaDB {
+	if c.server.MariaDB || variables[setting] == "" {
 		setting = "log_slave_updates"
 	}
 	replicates, err := c.replicates()
-	if replicates || clustered {
-		return fmt.Errorf("the server at %s is a replica with %s=OFF, so its binlog lacks the changes that it replicates; "+
-			"start it with --%s, or connect to its source", c.Address(), setting, strings.ReplaceAll(setting, "_", "-"))
+	if replicates || variables["wsrep_on"] == "ON" {
+		return &SettingError{setting, "OFF", fmt.Errorf("the server at %s is a replica with %s=OFF, so its binlog lacks the changes that it replicates; "+
+			"start it with --%s, or connect to its source", c.Address(), setting, strings.ReplaceAll(setting, "_", "-"))}
 	}
 	return c.Needs("REPLICATION CLIENT", err)
 }
@@ -152,5 +176,5 @@ func (c *Conn) CheckSelect() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("user %q may not read the definition of any table at %s; run GRANT SELECT on the captured tables TO its account, then restart the connector", c.settings.User, c.Address())
+	return &GrantError{"SELECT", fmt.Errorf("user %q may not read the definition of any table at %s; run GRANT SELECT on the captured tables TO its account, then restart the connector", c.settings.User, c.Address())}
 }

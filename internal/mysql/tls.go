@@ -40,13 +40,14 @@ func (c *Conn) chooseTLS(conn *client.Conn) error {
 	case mode < config.SSLRequired:
 		return nil
 	case greets:
-		return unsafeError{fmt.Errorf("the server at %s offers no TLS, which database.ssl.mode requires; give the server a certificate, or set database.ssl.mode=preferred", c.Address())}
+		return unsafeError{obstacle{ErrNoTLS, fmt.Errorf("the server at %s offers no TLS, which database.ssl.mode requires; give the server a certificate, or set database.ssl.mode=preferred", c.Address())}}
 	}
 	settings, err := tlsSettings(c.settings)
 	if err != nil {
-		return unsafeError{fmt.Errorf("%w; check database.ssl.truststore and database.ssl.keystore, and their passwords", err)}
+		return unsafeError{obstacle{ErrTrust, fmt.Errorf("%w; check database.ssl.truststore and database.ssl.keystore, and their passwords", err)}}
 	}
 	conn.SetTLSConfig(settings)
+	c.encrypted = true
 	return nil
 }
 
@@ -74,16 +75,16 @@ func tlsSettings(database config.Database) (*tls.Config, error) {
 // tlsRefusal explains a certificate that either side has turned down. It is nil for any other error.
 func (c *Conn) tlsRefusal(err error) error {
 	if untrusted, ours := errors.AsType[*tls.CertificateVerificationError](err); ours {
-		return fmt.Errorf("the certificate of the server at %s fails the check that database.ssl.mode asks for: %w; "+
-			"connect by a name that it lists, and put its issuer in database.ssl.truststore", c.Address(), untrusted.Err)
+		return obstacle{ErrTrust, fmt.Errorf("the certificate of the server at %s fails the check that database.ssl.mode asks for: %w; "+
+			"connect by a name that it lists, and put its issuer in database.ssl.truststore", c.Address(), untrusted.Err)}
 	}
 	if _, garbled := errors.AsType[tls.RecordHeaderError](err); garbled {
-		return fmt.Errorf("the server at %s offers TLS, but not version 1.2 or later, as with MySQL before 5.7.28; "+
-			"upgrade it, or set database.ssl.mode=disabled", c.Address())
+		return obstacle{ErrNoTLS, fmt.Errorf("the server at %s offers TLS, but not version 1.2 or later, as with MySQL before 5.7.28; "+
+			"upgrade it, or set database.ssl.mode=disabled", c.Address())}
 	}
 	if certs.IsRefusal(err) {
-		return fmt.Errorf("the server at %s refuses the TLS connection: %w; check that it trusts the certificate in database.ssl.keystore, "+
-			"and that it speaks TLS 1.2 or later", c.Address(), err)
+		return obstacle{ErrCertificateRefused, fmt.Errorf("the server at %s refuses the TLS connection: %w; check that it trusts the certificate in database.ssl.keystore, "+
+			"and that it speaks TLS 1.2 or later", c.Address(), err)}
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ type loginSocket struct {
 
 func (s *loginSocket) Write(packet []byte) (int, error) {
 	if len(s.bare) > 1 && bytes.Equal(packet[min(4, len(packet)):], s.bare) {
-		s.refusal = unsafeError{fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}
+		s.refusal = unsafeError{obstacle{ErrNeedsTLS, fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}}
 		return 0, s.refusal
 	}
 	n, err := s.socket.Write(packet)

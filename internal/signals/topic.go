@@ -46,9 +46,14 @@ type topic struct {
 	missed bool
 }
 
+// OwnGroup names the Kafka group in which a connector keeps its place in the signal topic.
+func OwnGroup(settings *config.Connector) string {
+	return settings.Signals.Kafka.Group + ".binwire." + settings.Format.TopicPrefix
+}
+
 func newTopic(to Receiver, settings *config.Connector, log *slog.Logger) *topic {
 	t := &topic{to: to, log: log, settings: settings.Signals.Kafka, key: settings.Format.TopicPrefix}
-	t.partition, t.own = kafka.TopicPartition{Topic: t.settings.Name}, t.settings.Group+".binwire."+t.key
+	t.partition, t.own = kafka.TopicPartition{Topic: t.settings.Name}, OwnGroup(settings)
 	t.client = kafka.NewClient(kafka.Options{
 		Cluster: t.settings.Cluster, ClientID: "connector-signals-" + settings.Name,
 		OnTrouble: func(cause error) {

@@ -23,15 +23,20 @@ func (r *Reader) Row(ctx context.Context, definition *schemas.Table, wanted []bo
 		conditions[i] = t.column(c.Name) + "<=>" + slotLiteral(c, like[column])
 	}
 	query := "SELECT " + t.selectList(t.fields, true) + " FROM " + quoteTable(definition.ID) + where(conditions) + " LIMIT 1"
-	err = r.ask(ctx, func(conn *mysql.Conn) error {
-		result, err := conn.Select(query)
-		if err != nil {
-			return err
-		}
-		row, err = t.firstRow(result)
-		return errors.Join(err, result.Close())
+	err = r.ask(ctx, func(conn *mysql.Conn) (err error) {
+		row, err = t.selectRow(conn, query)
+		return err
 	})
 	return row, err
+}
+
+func (t *table) selectRow(conn *mysql.Conn, query string) ([]schemas.Value, error) {
+	result, err := conn.Select(query)
+	if err != nil {
+		return nil, err
+	}
+	row, err := t.firstRow(result)
+	return row, errors.Join(err, result.Close())
 }
 
 func (t *table) firstRow(result *mysql.Rows) ([]schemas.Value, error) {

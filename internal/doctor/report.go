@@ -1,0 +1,134 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxSubjects bounds the names in a finding, and the steps that are one for each.
+const maxSubjects = 20
+
+// Report is the outcome of an examination.
+type Report struct {
+	Faults   int       `json:"faults"`
+	Warnings int       `json:"warnings"`
+	Checks   []Outcome `json:"checks"`
+	// Findings are in the order of the checks.
+	Findings []Finding `json:"findings"`
+}
+
+// Outcome is that of one check.
+type Outcome struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	State State  `json:"state"`
+	// Detail says what was seen, and what could not be checked.
+	Detail string `json:"detail,omitempty"`
+}
+
+// State is Passed, Skipped, or the level of a check's worst finding.
+type State string
+
+// A check without findings is Skipped if any part of it could not run.
+const (
+	Passed  State = "passed"
+	Skipped State = "skipped"
+)
+
+// check collects what one goroutine finds out about one concern.
+type check struct {
+	id, title   string
+	findings    []Finding
+	notes, gaps []string
+}
+
+func newCheck(id, title string) *check { return &check{id: id, title: title} }
+
+func (c *check) find(finding Finding) {
+	finding.Check = c.id
+	if more := len(finding.Subjects) - maxSubjects; more > 0 {
+		finding.Subjects, finding.MoreSubjects = finding.Subjects[:maxSubjects], more
+	}
+	c.findings = append(c.findings, finding)
+}
+
+func (c *check) note(format string, arguments ...any) {
+	c.notes = append(c.notes, fmt.Sprintf(format, arguments...))
+}
+
+// skip says why the check, or a part of it, could not run.
+func (c *check) skip(format string, arguments ...any) {
+	if gap := fmt.Sprintf(format, arguments...); !slices.Contains(c.gaps, gap) {
+		c.gaps = append(c.gaps, gap)
+	}
+}
+
+func (c *check) has(level Level) bool {
+	return slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Level == level })
+}
+
+func (c *check) state() State {
+	switch {
+	case c.has(Fault):
+		return State(Fault)
+	case c.has(Warning):
+		return State(Warning)
+	case len(c.gaps) > 0:
+		return Skipped
+	}
+	return Passed
+}
+
+func (c *check) detail() string {
+	parts := slices.Clone(c.notes)
+	for _, gap := range c.gaps {
+		parts = append(parts, "not checked: "+gap)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// newReport passes every text through conceal.
+func newReport(checks []*check, conceal func(string) string) *Report {
+	report := &Report{Findings: []Finding{}}
+	for _, c := range checks {
+		report.Checks = append(report.Checks, Outcome{c.id, c.title, c.state(), conceal(c.detail())})
+		for _, finding := range c.findings {
+			report.Findings = append(report.Findings, finding.concealed(conceal))
+			if finding.Level == Fault {
+				report.Faults++
+			} else {
+				report.Warnings++
+			}
+		}
+	}
+	return report
+}
+
+func (f Finding) concealed(conceal func(string) string) Finding {
+	f.Message, f.Fix.Advice = conceal(f.Message), conceal(f.Fix.Advice)
+	f.Subjects, f.Fix.Steps = mapped(f.Subjects, conceal), mapped(f.Fix.Steps, func(step Step) Step {
+		step.Text, step.Value = conceal(step.Text), conceal(step.Value)
+		return step
+	})
+	return f
+}
+
+// mapped never returns nil.
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// count gives a number with its noun, which takes a plain s.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

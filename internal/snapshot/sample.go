@@ -1,0 +1,50 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/schemas"
+)
+
+// Sample reads any one row of a target, as a pass would decode it, but without a view or a lock. An empty one gives [ErrNoRow].
+func (r *Reader) Sample(ctx context.Context, target Target) (row []schemas.Value, err error) {
+	err = r.ask(ctx, func(conn *mysql.Conn) (err error) {
+		t := &table{Target: target}
+		t.chooseFields(!r.server.MariaDB)
+		if err := t.enterDatabase(conn); err != nil {
+			return t.explain(err)
+		}
+		if err := t.checkSelect(conn); err != nil {
+			return t.blame("its snapshot.select.statement.overrides", err)
+		}
+		query, err := t.rowsQuery(span{}, 1, true)
+		if err == nil {
+			row, err = t.selectRow(conn, query)
+		}
+		if err != nil {
+			return t.explain(err)
+		}
+		return nil
+	})
+	return row, err
+}
+
+// StaysLocked reports whether a table's engine has no views, so that it is locked for as long as it is read.
+func StaysLocked(t *schemas.Table) bool {
+	return !storage{engine: cmp.Or(t.Engine, "InnoDB")}.hasViews()
+}
+
+// LocksAll reports whether a pass has to lock each table for a moment, having no other proof that its start is visible.
+func LocksAll(conn *mysql.Conn) (bool, error) {
+	if conn.Server().GTIDs {
+		return false, nil
+	}
+	_, err := committing(conn)
+	if errors.Is(err, errCommitsHidden) {
+		return true, nil
+	}
+	return false, err
+}
