@@ -52,6 +52,9 @@ func (p *Producer) setBackLocked(l *lane, cause error, attempted time.Time) {
 		p.end(err)
 		return
 	}
+	if isLinkError(cause) {
+		p.client.closeIdle(l.leader) // one that is half-open too would hold up the search for the leader
+	}
 	p.client.forgetLeader(l.partition)
 	l.leader, l.resting = "", true
 	time.AfterFunc(pause, func() {

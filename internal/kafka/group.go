@@ -47,9 +47,9 @@ type Group struct {
 	// outgrown is the generation that Rebalance has asked to end, or 0.
 	outgrown atomic.Int32
 
-	// These belong to Run's goroutine.
-	memberID string
-	assigned bool
+	// These belong to Run's goroutine. seatedAs is the member id under which the last assignment came.
+	memberID, seatedAs string
+	assigned           bool
 
 	mu      sync.Mutex
 	seat    *seat         // nil while joining
@@ -130,13 +130,14 @@ func (g *Group) participate(ctx context.Context) error {
 	for {
 		current, assignment, err := g.join(ctx)
 		if err == nil {
-			g.assigned = true
+			g.assigned, g.seatedAs = true, current.memberID
 			g.publish(&current, nil)
 			g.options.OnAssigned(current.generation, assignment)
 			err = g.keepSeat(ctx, current)
 			g.publish(nil, nil)
 		}
-		if errors.Is(err, kafkago.UnknownMemberId) {
+		overtaken := g.overtaken(err)
+		if overtaken || errors.Is(err, kafkago.UnknownMemberId) {
 			g.memberID = ""
 		}
 		if g.assigned && displaced(err) {
@@ -145,10 +146,21 @@ func (g *Group) participate(ctx context.Context) error {
 				g.options.OnLost()
 			}
 		}
-		if !mustRejoin(err) {
+		if overtaken {
+			select {
+			case <-time.After(g.options.HeartbeatInterval):
+			case <-ctx.Done():
+			}
+		} else if !mustRejoin(err) {
 			return err
 		}
 	}
+}
+
+// overtaken reports whether the member was fenced before it had an assignment, which is no sign of a newer process. The late
+// join of a dead predecessor does that, and so does a new coordinator, to which the old one had yet to pass on our id.
+func (g *Group) overtaken(err error) bool {
+	return errors.Is(err, kafkago.FencedInstanceID) && (g.memberID == "" || g.memberID != g.seatedAs)
 }
 
 // keepSeat sends heartbeats until one fails.
