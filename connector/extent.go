@@ -105,8 +105,8 @@ func (x binlogExtent) checkGTIDs(position offsets.Position) error {
 	needed := read.Only(func(source offsets.Source) bool { return x.expects(source, read) && (!own || x.knows(source)) })
 	switch {
 	case !read.Contains(x.purged.Only(x.knows)):
-		return lostf("the binlog that follows the connector's position has been purged: the connector has read %q, and the server's gtid_purged, or the start of its oldest file, is %q; "+
-			"point it at a server that still has those transactions, or %s", position.GTIDs, x.oldest.GTIDs, startAfresh)
+		return lostf("the binlog that follows the connector's position has been purged: %q is missing; the connector has read %q, and the server's gtid_purged, or the start of its oldest file, is %q; "+
+			"point it at a server that still has those transactions, or %s", x.purged.Only(x.knows).Without(read), position.GTIDs, x.oldest.GTIDs, startAfresh)
 	case !x.executed.Contains(needed):
 		return fmt.Errorf("%w: it has read %q, and the server has executed %q", errBehind, position.GTIDs, x.end.GTIDs)
 	}

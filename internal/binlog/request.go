@@ -104,6 +104,9 @@ func (r Request) register(conn *mysql.Conn) error {
 // ErrAnonymous is a server's refusal to send what it logged before it had GTIDs.
 var ErrAnonymous = errors.New("gtid_mode was turned ON before the connector had read the transactions without GTIDs")
 
+// ErrDisplaced ends a stream when the server is asked for another under the same server id.
+var ErrDisplaced = errors.New("another reader, which has displaced this one")
+
 // explain adds the way on to the server's refusal. MySQL has one code for every
 // failure to send its binlog, so only the text tells them apart.
 func (r Request) explain(err error) error {
@@ -112,7 +115,7 @@ func (r Request) explain(err error) error {
 	case !ok:
 		return err
 	case strings.Contains(answer.Message, "server_uuid/server_id"):
-		return fmt.Errorf("server id %d is in use by another reader, which has displaced this one; give each connector and replica its own database.server.id (%w)", r.ServerID, err)
+		return mysql.Lost(fmt.Errorf("server id %d is in use by %w; give each connector and replica its own database.server.id (%w)", r.ServerID, ErrDisplaced, err))
 	case answer.Code != gomysql.ER_MASTER_FATAL_ERROR_READING_BINLOG:
 		return err
 	case strings.Contains(answer.Message, "max_allowed_packet"):

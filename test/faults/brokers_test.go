@@ -61,7 +61,7 @@ func killBroker(r *round, f fault) error {
 		return err
 	}
 	broker.Kill()
-	return cmp.Or(broker.Start(), r.awaitInSync())
+	return cmp.Or(broker.Spawn(), r.await(broker.Ready), r.awaitInSync())
 }
 
 // freezeBroker lasts for about the broker's session, or else until the connectors have gone on without it.

@@ -32,6 +32,7 @@ var kinds = []*kind{
 	{"freeze-worker", workers, 1, onEach(freezeWorker), nil},
 	{"stop-worker", workers, 1, onEach(stopWorker), nil},
 	{"cut-off-worker", workers, 1, onEach(cutOffWorker), nil},
+	{"write-late", everything, 1, onEach(writeLate), nil},
 
 	{"kill-broker", brokers, 1, killBroker, nil},
 	{"freeze-broker", brokers, 1, freezeBroker, nil},

@@ -19,6 +19,9 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
+// patience outlasts the start of a broker on a machine that is badly overloaded.
+const patience = 5 * time.Minute
+
 var (
 	keyedTables = []ledger.Table{{Name: "item", Key: ledger.IntegerKey}, {Name: "word", Key: ledger.TextKey}}
 	// keylessTable is created in the stream, since a snapshot of it may start again in either mode.
@@ -182,7 +185,7 @@ func (r *round) fail(err error) {
 
 // await waits for a condition, unless something has happened that waiting cannot cure.
 func (r *round) await(condition func() error) error {
-	err := stack.Eventually(func() error {
+	err := stack.Within(patience, func() error {
 		for _, c := range r.captures {
 			r.fail(c.latest().failure)
 		}

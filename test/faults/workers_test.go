@@ -5,6 +5,8 @@ package faults
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -85,9 +87,42 @@ func cutOffWorker(r *round, c *capture, _ fault) error {
 	if err != nil {
 		return err
 	}
-	for _, l := range owner.links {
-		l.dam.Lock()
-		defer l.dam.Unlock()
-	}
+	defer owner.holdBack()()
 	return r.awaitSuccessor(c, owner)
+}
+
+// writeLate delivers what the owner has sent in the one moment at which Kafka may still take it: its successor has
+// recovered, and waits for a slow MySQL. Every other time the successor dies then, and the next finds the late records.
+func writeLate(r *round, c *capture, f fault) error {
+	owner, err := r.awaitOwner(c)
+	if err != nil {
+		return err
+	}
+	successor := c.workers[1-slices.Index(c.workers, owner)]
+	streams := func() int { return strings.Count(successor.Log(), "msg=streaming") }
+	before, release := streams(), owner.holdBack()
+	c.toMySQL.latency.Store(int64(50 * time.Millisecond))
+	defer c.toMySQL.latency.Store(0)
+	err = r.await(func() error {
+		if streams() == before {
+			return fmt.Errorf("%s has not taken %s over", successor.Addr(), c.name)
+		}
+		return nil
+	})
+	if release(); err != nil || f.choice%2 == 0 {
+		return err
+	}
+	successor.Kill()
+	return successor.Start()
+}
+
+func (w *worker) holdBack() (release func()) {
+	for _, l := range w.links {
+		l.dam.Lock()
+	}
+	return func() {
+		for _, l := range w.links {
+			l.dam.Unlock()
+		}
+	}
 }

@@ -88,13 +88,16 @@ func (s *Server) Start() error {
 	if err := s.Spawn(); err != nil {
 		return err
 	}
-	return Eventually(func() error {
-		err := s.ready()
-		if err != nil && !s.Running() {
-			return GiveUp(fmt.Errorf("%s ended with %s:\n%s", s.name, s.process.ProcessState, lastLines(s.Log())))
-		}
-		return err
-	})
+	return Eventually(s.Ready)
+}
+
+// Ready succeeds once the server serves, and gives up if it has ended.
+func (s *Server) Ready() error {
+	err := s.ready()
+	if err != nil && !s.Running() {
+		return GiveUp(fmt.Errorf("%s ended with %s:\n%s", s.name, s.process.ProcessState, lastLines(s.Log())))
+	}
+	return err
 }
 
 // Spawn is Start without the wait.
