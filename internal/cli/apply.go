@@ -44,7 +44,7 @@ func (m *manager) apply(ctx context.Context, paths []string, dryRun bool) error 
 		outcomes, err = m.plan(ctx, paths, definitions)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nNothing has been applied", err)
+		return fmt.Errorf("nothing has been applied: %w", err)
 	}
 	for _, o := range outcomes {
 		m.showPlan(o)

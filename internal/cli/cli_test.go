@@ -21,6 +21,7 @@ func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
 		"worker":                              "usage: binwire worker FILE.properties",
 		"pause a --url http://u:hunter2@/":    "--url is not of the form",
 		"snapshot a --pause --stop":           "only one of",
+		"tail mysql://db/shop --set hunter2":  "--set takes a property as key=value",
 	} {
 		var stdout, stderr strings.Builder
 		status := Run(t.Context(), "1", strings.Fields(line), &stdout, &stderr)
@@ -32,7 +33,7 @@ func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
 
 // TestEveryCommandHasExamplesThatItAccepts checks the flags and the number of arguments in the help's examples.
 func TestEveryCommandHasExamplesThatItAccepts(t *testing.T) {
-	line := regexp.MustCompile(`(?m) binwire ([^|>#\n]*)`)
+	line := regexp.MustCompile(`(?m) binwire ([^|&;>#\n]*)`)
 	word := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	for _, listed := range rootCommand("1", slog.Default()).Commands() {
 		for _, described := range append(listed.Commands(), listed) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"maps"
@@ -79,9 +78,9 @@ type tailOptions struct {
 func (o tailOptions) tail(ctx context.Context, out io.Writer, bar *progressBar, log *slog.Logger) error {
 	write, known := tailFormats[strings.ToLower(o.format)]
 	if !known {
-		return fmt.Errorf("--format is one of %s", strings.Join(slices.Sorted(maps.Keys(tailFormats)), ", "))
+		return usageErrorf("--format is one of %s", strings.Join(slices.Sorted(maps.Keys(tailFormats)), ", "))
 	}
-	properties, err := o.properties()
+	properties, lines, err := o.properties()
 	if err != nil {
 		return err
 	}
@@ -101,22 +100,27 @@ func (o tailOptions) tail(ctx context.Context, out io.Writer, bar *progressBar, 
 		},
 	}}
 	if o.folder.Path != "" {
-		return tailFileFormats[strings.ToLower(o.format)](ctx, capture, o.folder)
+		return lines.Locate(tailFileFormats[strings.ToLower(o.format)](ctx, capture, o.folder))
 	}
-	return write(ctx, capture, out)
+	return lines.Locate(write(ctx, capture, out))
 }
 
-func (o tailOptions) properties() (map[string]string, error) {
-	properties := map[string]string{}
-	if o.file != "" {
-		definition, err := config.ReadConnector(o.file)
-		if err != nil {
-			return nil, err
-		}
-		properties = definition.Properties
-		maps.DeleteFunc(properties, func(key, _ string) bool { return isForWorkerAlone(key) })
+// properties also gives the lines of those that come from the file.
+func (o tailOptions) properties() (map[string]string, config.Lines, error) {
+	set := map[string]string{}
+	if err := assign(set, "--set", o.set); err != nil || o.file == "" {
+		return set, nil, err
 	}
-	return properties, assign(properties, "--set", o.set)
+	definition, err := config.ReadConnector(o.file)
+	if err != nil {
+		return nil, nil, err
+	}
+	maps.DeleteFunc(definition.Properties, func(key, _ string) bool { return isForWorkerAlone(key) })
+	for key, value := range set {
+		definition.Properties[key] = value
+		delete(definition.Lines, key)
+	}
+	return definition.Properties, definition.Lines, nil
 }
 
 // assign sets the properties that a repeated flag has given.
@@ -124,7 +128,7 @@ func assign(properties map[string]string, flag string, assignments []string) err
 	for _, assignment := range assignments {
 		key, value, assigned := strings.Cut(assignment, "=")
 		if !assigned {
-			return errors.New(flag + " takes a property as key=value")
+			return usageErrorf("%s takes a property as key=value", flag)
 		}
 		properties[key] = value
 	}

@@ -61,12 +61,6 @@ func decodeConnector(text []byte) (Definition, error) {
 	if len(given) == 0 {
 		return Definition{}, errors.New("it is empty; write the connector as JSON or as properties")
 	}
-	// Only in a secret does a space at the line's end count. Elsewhere it would make an equal config look changed.
-	for key, value := range given {
-		if !isSecretKey(key) {
-			given[key] = strings.TrimRight(value, propertySpace)
-		}
-	}
 	definition, err := Define(given["name"], given)
 	definition.Lines = lines
 	return definition, err

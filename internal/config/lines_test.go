@@ -18,8 +18,10 @@ func TestKeysKnowTheirLines(t *testing.T) {
 }
 
 func TestAWorkersProblemsNameTheirLines(t *testing.T) {
-	_, err := ReadWorker(save(t, "\ufeff# ours\r\ngroup.id=a\r\n\r\nsecurity.protocol=TELNET\r\n"))
-	if err == nil || !strings.Contains(err.Error(), "\nline 4: security.protocol=`TELNET`") || !strings.Contains(err.Error(), "\nbootstrap.servers is not set") {
-		t.Error(err)
+	_, err := ReadWorker(save(t, "\ufeff# ours\r\ngroup.id=a\r\n\r\nsecurity.protocol=\"SSL\"\r\nsession.timeout.ms=9000 # short\r\n"))
+	for _, part := range []string{"\nline 4: security.protocol=", "the quotes count", "\nline 5: session", "a line of its own", "\nbootstrap.servers is not set"} {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("%q is missing from %v", part, err)
+		}
 	}
 }

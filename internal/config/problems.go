@@ -34,7 +34,18 @@ func (p Problem) describe() string {
 	if p.Value == "" {
 		return fmt.Sprintf("%.200s is not set: %s", p.Key, p.Cause)
 	}
-	return fmt.Sprintf("%.200s=%#.200q: %s", p.Key, p.Value, p.Cause)
+	return fmt.Sprintf("%.200s=%#.200q: %s%s", p.Key, p.Value, p.Cause, strayText(p.Value))
+}
+
+// strayText points out the habits of other formats, which a properties file takes as part of a value.
+func strayText(value string) string {
+	switch quote := value[:1]; {
+	case len(value) > 1 && strings.Contains(`"'`, quote) && strings.HasSuffix(value, quote):
+		return " (the quotes count as part of the value)"
+	case strings.Contains(value, " #"):
+		return " (a comment takes a line of its own)"
+	}
+	return ""
 }
 
 // Problems is the error for refused properties. It is sorted by key.

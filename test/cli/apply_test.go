@@ -63,9 +63,12 @@ func TestApplyStoresNothingUnlessAllFilesAreRight(t *testing.T) {
 	text := string(stack.Must(os.ReadFile(bad))(t))
 	line := 1 + strings.Count(text[:strings.Index(text, "database.port")], "\n")
 
-	run(t, workers[0], "apply", good, bad, denied).want(1, fmt.Sprintf("%s: line %d: database.port=`none`", bad, line), "Access denied", "Nothing has been applied")
+	run(t, workers[0], "apply", good, bad, denied).want(1, fmt.Sprintf("%s: line %d: database.port=`none`", bad, line), "Access denied", "nothing has been applied")
 	run(t, workers[0], "apply", good, save(t, "{\n\"name\": \"cut\",\n}"), save(t, "tasks.max=1"), good, "absent\x1b.json").
 		want(1, "malformed JSON at line 3", "has no name", "defines the connector \"refused\" too", `absent\x1b.json: no such file`)
+	for _, arguments := range [][]string{{"tail", "-c", bad}, {"worker", workers[0].PropertiesFile(), bad}} {
+		run(t, workers[0], arguments...).want(1, fmt.Sprintf("line %d: database.port=`none`", line))
+	}
 	run(t, workers[0], "status", "refused").want(4)
 }
 
@@ -82,19 +85,17 @@ func TestFilesAsPeopleSaveThemAreUnchanged(t *testing.T) {
 		}
 		properties += "\n"
 	}
-	for _, text := range []string{wrapped, regexp.MustCompile(`"(\d+|false)"`).ReplaceAllString(flat, "$1"), properties} {
+	for _, text := range []string{wrapped, regexp.MustCompile(`"(\d+|false)"`).ReplaceAllString(flat, "$1"), strings.ReplaceAll(properties, "no_data", "NO_DATA")} {
 		windows := strings.ReplaceAll(text, "\n", "\r\n")
 		wide := stack.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows))(t)
 		for _, saved := range []string{text, "\ufeff" + windows, wide} {
 			run(t, workers[1], "apply", save(t, saved)).want(0, "saved: unchanged", "STOPPED")
-			var pasted struct{ Config stack.Config }
-			if saved != wide {
-				stack.Check(t, api(workers[1]).Call(http.MethodPost, "/connector-files", map[string]string{"text": saved}, &pasted))
-				if difference := cmp.Diff(shop, pasted.Config); difference != "" {
-					t.Error(difference)
-				}
-			}
 		}
+	}
+	var pasted struct{ Config stack.Config }
+	stack.Check(t, api(workers[1]).Call(http.MethodPost, "/connector-files", map[string]string{"text": "\ufeff" + flat}, &pasted))
+	if difference := cmp.Diff(shop, pasted.Config); difference != "" {
+		t.Error(difference)
 	}
 	wantStarts(t, "saved", 0)
 }

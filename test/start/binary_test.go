@@ -188,7 +188,6 @@ func TestTailTakesProperties(t *testing.T) {
 	for arguments, cause := range map[string]string{
 		"--from=yesterday":                              "RFC 3339",
 		"--from=2001-01-01T00:00:00Z":                   "the first position that works",
-		"--set=nothing":                                 "key=value",
 		"--set=decimal.handling.mode=no":                "decimal.handling.mode",
 		"--from=latest --set=snapshot.mode=initial":     "remove one of them",
 		"--from=latest --set=scan.startup.mode=initial": "remove one of them",
