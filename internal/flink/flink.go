@@ -118,6 +118,7 @@ func (s *script) claim(table *schemas.Table, name string) bool {
 		}
 		s.names[name] = id
 	}
+	misrouted := s.Settings.Format.CheckRouted(topic)
 	switch other, shared := s.topics[topic]; {
 	case table.Unknown != "":
 		s.refuse("the definition of %q is not known yet, since %s", id, table.Unknown)
@@ -125,8 +126,8 @@ func (s *script) claim(table *schemas.Table, name string) bool {
 		s.refuse("no name in Flink can hold the line break in %q; %s", id, leaveOut)
 	case topic == "":
 		s.refuse("the rows of %q go to more than one topic; remove the predicates from transforms", id)
-	case s.Settings.Format.CheckRouted(topic) != nil:
-		s.refuse("%v", s.Settings.Format.CheckRouted(topic))
+	case misrouted != nil:
+		s.refuse("%v", misrouted)
 	case shared:
 		s.refuse("%q and %q share topic %s; give each its own, in transforms or topic.naming.strategy", other, id, topic)
 	}
