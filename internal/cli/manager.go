@@ -18,8 +18,6 @@ import (
 
 const (
 	defaultWait = time.Minute
-	// probation is how long a task has to run before its start counts. One that meets its old fault again fails just after it.
-	probation = time.Second
 	// waitsAtOnce bounds the calls that one command has open.
 	waitsAtOnce = 16
 )
@@ -97,7 +95,7 @@ func (m *manager) finish(ctx context.Context, outcomes []*outcome) error {
 func (m *manager) await(ctx context.Context, o *outcome) error {
 	ctx, cancel := context.WithTimeout(ctx, m.timeout)
 	defer cancel()
-	cause, notRunning := "the worker has not answered", time.Now()
+	cause, start := "the worker has not answered", newProbation()
 	for {
 		status, err := m.current(ctx, o.Name)
 		switch {
@@ -106,15 +104,14 @@ func (m *manager) await(ctx context.Context, o *outcome) error {
 		case err == nil:
 			now := status.effective()
 			if o.State, o.Worker, cause = worker.State(now.State), now.WorkerID, now.describe(); o.State != worker.Running {
-				notRunning = time.Now()
+				start = newProbation()
 			}
 			if !slices.Contains(o.goals, o.State) {
-				err = status.deadEnd(o.Name)
-			} else if o.State != worker.Running || o.Action == actionNone || time.Since(notRunning) >= probation {
+				if err := status.deadEnd(o.Name); err != nil {
+					return err
+				}
+			} else if o.State != worker.Running || o.Action == actionNone || start.passed(ctx, m.client, o.Name) {
 				return nil
-			}
-			if err != nil {
-				return err
 			}
 		case ctx.Err() == nil:
 			cause = err.Error()
