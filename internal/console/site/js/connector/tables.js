@@ -11,6 +11,7 @@ import { live } from './live.js';
 import { askSnapshot } from './snapshot.js';
 
 const PAGE = 50;
+const ORDERS = [['trouble', 'Trouble first'], ['rows', 'Busiest first'], ['name', 'By name']];
 
 const SNAPSHOT_STATES = {
   waiting: ['neutral', 'Waiting'],
@@ -21,7 +22,7 @@ const SNAPSHOT_STATES = {
 };
 
 export function tablesTab(connector, signal) {
-  const query = { filter: '', sort: 'name' };
+  const query = { filter: '', sort: 'trouble' };
   const pager = new Pager(PAGE, () => list.reload());
   const list = live({
     signal,
@@ -37,7 +38,7 @@ export function tablesTab(connector, signal) {
     Object.assign(query, change);
     pager.turnTo(0);
   };
-  const order = select([['name', 'By name'], ['rows', 'Busiest first']], { 'aria-label': 'Order', onchange: ({ target }) => ask({ sort: target.value }) });
+  const order = select(ORDERS, { 'aria-label': 'Order', onchange: ({ target }) => ask({ sort: target.value }) });
   return card('Tables', [searchBox('Search tables', filter => ask({ filter })), h('div', order)], list.element);
 }
 

@@ -14,10 +14,16 @@ export function troublePanel(connector, summary) {
   const link = (tab, label) => h('a.button.small', { href: connectorPage(connector.name, tab) }, label);
   const failed = summary.state === 'FAILED';
   return notice(trouble.tone, `This connector ${trouble.headline}`,
-    h('p.text.cause', { tabindex: 0 }, trouble.cause),
+    cause(trouble.cause),
     summary.state === 'RESTARTING' && h('p.hint', 'It goes on by itself once the cause is gone.'),
     !summary.silent && h('div.row',
       button('Run the doctor', () => runDoctor(connector), { look: 'small' }),
       link('log', 'Read the log'),
       failed && [link('config', 'Edit the config'), button('Restart now', () => restart(connector), { look: 'small' })]));
+}
+
+// An error gives its cause and then its ways on, with semicolons between them. Each gets a line.
+function cause(message) {
+  const [what, ...ways] = message.split(/(?<=;) /);
+  return h('div.cause', h('p.text', what), ways.length > 0 && h('ul', ways.map(way => h('li.text', way))));
 }

@@ -1,6 +1,7 @@
 // The one picture of the cluster that all pages share, and the figures of its last minutes.
 
 import { call } from './api.js';
+import { isResting } from './condition.js';
 import { poll } from './poll.js';
 
 export const SAMPLE_MS = 2000;
@@ -17,7 +18,7 @@ export const cluster = {
   heardAt: undefined,
   /** Is why the latest call failed, if it did. */
   error: undefined,
-  /** Holds {at, rate, lag} samples of all connectors together: the sum of their rates, and their longest lag. */
+  /** Holds {at, rate, lag} samples of all connectors together: the sum of their rates, and the longest lag of those that should run. */
   totals: [],
 
   /** Follows the cluster until signal ends. From then on, refresh() asks at once. */
@@ -53,7 +54,7 @@ function receive(overview, error) {
 function record(connectors, at) {
   const extended = (history, rate, lag) => [...history.filter(sample => at - sample.at < HISTORY_MS), { at, rate, lag }];
   histories = new Map(connectors.map(({ name, rows_per_second: rate, lag_seconds: lag }) => [name, extended(cluster.historyOf(name), rate, lag)]));
-  const lags = connectors.map(connector => connector.lag_seconds).filter(lag => lag != null);
+  const lags = connectors.filter(connector => !isResting(connector)).map(connector => connector.lag_seconds).filter(lag => lag != null);
   const rate = connectors.reduce((sum, connector) => sum + (connector.rows_per_second ?? 0), 0);
   cluster.totals = extended(cluster.totals, rate, lags.length > 0 ? Math.max(...lags) : undefined);
 }

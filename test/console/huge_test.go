@@ -1,0 +1,60 @@
+//go:build peers && huge
+
+package console
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/binwire/binwire/test/stack"
+)
+
+// The console stays quick because a page's elements do not grow with the tables. The times are logged, not judged.
+func TestHugeCluster(t *testing.T) {
+	const connectors, tables, mostElements = 50, 10_000, 1500
+	var script strings.Builder
+	script.WriteString("CREATE DATABASE many; USE many;")
+	for i := range tables {
+		fmt.Fprintf(&script, "CREATE TABLE t%05d (id INT PRIMARY KEY) ENGINE=MEMORY;", i)
+	}
+	exec(t, script.String())
+	makeItems(t, "few")
+	worker := startWorker(t)
+	stack.Check(t, worker.Register("many", db.Connector("many", "many")))
+	for i := 1; i < connectors; i++ {
+		stack.Check(t, worker.Create(fmt.Sprint("few", i), db.Connector(fmt.Sprint("few", i), "few")))
+	}
+	for i := 1; i < connectors; i++ {
+		stack.Must(worker.AwaitTask(fmt.Sprint("few", i), "RUNNING"))(t)
+	}
+
+	p := visit(t, worker)
+	step := func(name string, act func(), outcome string) {
+		t.Helper()
+		start := time.Now()
+		act()
+		p.see(outcome)
+		took := time.Since(start)
+		elements := stack.Must(evaluate[int](p, "document.querySelectorAll('*').length"))(t)
+		t.Logf("%s: %s, %d elements", name, took.Round(time.Millisecond), elements)
+		if elements > mostElements {
+			t.Errorf("%s has too many elements", name)
+		}
+	}
+	step("the overview", func() {}, "All is well: 50 running")
+	p.review("huge-overview")
+	step("searching connectors", func() { p.fill("Search connectors", "many"); p.seeNo("few1") }, "many Running")
+	step("a connector's tables", func() { p.click("many", "Tables") }, "1–50 of 10,000")
+	step("their next page", func() { p.click("Next") }, "many.t00099")
+	p.review("huge-tables")
+	step("searching them", func() { p.fill("Search tables", "t09999") }, "many.t09999")
+
+	p.click("Connectors", "New connector")
+	p.connectAsRoot()
+	step("searching the server's tables", func() { p.fill("Search tables", "many.t") }, "1–50 of 10,000")
+	step("ticking them all", func() { p.click("Tick all 10,000") }, "10,000 tables ticked")
+	p.review("huge-new-tables")
+	step("their review", func() { p.click("Continue", "Only changes from now on", "Continue") }, "Filters : Passed")
+}
