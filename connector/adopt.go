@@ -8,7 +8,6 @@ import (
 
 	"github.com/binwire/binwire/internal/takeover"
 	"github.com/binwire/binwire/offsets"
-	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // adopt goes on from an offset that someone else wrote.
@@ -46,18 +45,18 @@ func (c *Connector) historyAt(ctx context.Context, source *source, state *offset
 			return history, err
 		}
 	}
-	var catalog *ddl.Catalog
+	var found inventory
 	var err error
 	if inherited.past != nil {
 		c.options.Log.Info("taking definitions from Debezium's schema history", "records", inherited.past.Records)
-		catalog, err = source.inheritedCatalog(ctx, inherited.past, position)
+		found, err = source.inheritedAt(ctx, inherited.past, position)
 	} else {
-		catalog, _, err = source.catalogAt(ctx, position)
+		found, err = source.inventoryAt(ctx, position)
 	}
 	if err != nil {
 		return nil, err
 	}
-	undefined, err := source.fillIn(ctx, catalog, position)
+	undefined, err := source.fillIn(ctx, found, position)
 	switch {
 	case err != nil:
 		return nil, err
@@ -70,7 +69,7 @@ func (c *Connector) historyAt(ctx context.Context, source *source, state *offset
 		c.options.Log.Warn("definitions come from the server and the binlog, so a schema may be worded otherwise than Debezium's", "cause", inherited.flaw)
 	}
 	// The stream delivers all that precedes any undefined rows, and then stops at them.
-	return replaceHistory(state, catalog, position), nil
+	return replaceHistory(state, found.catalog, position), nil
 }
 
 // storedHistoryAt winds the stored definitions back or forward. It returns nil if no unbroken binlog joins them to the position.

@@ -63,8 +63,11 @@ type assembler struct {
 	reader *rowReader
 	// partial is what an earlier session delivered of a transaction, until this one has got as far.
 	partial *offsets.Partial
-	// diverged is replaced, never changed, since checkpoints and statuses share it.
-	diverged map[string]string
+	// diverged may be changed only if ownsDiverged, since checkpoints and statuses share it.
+	diverged     map[string]string
+	ownsDiverged bool
+	lapses       *lapses
+	cascades     cascades
 }
 
 func newAssembler(around surroundings, start *start) (*assembler, error) {
@@ -74,16 +77,16 @@ func newAssembler(around surroundings, start *start) (*assembler, error) {
 	}
 	a := &assembler{
 		surroundings: around, cursor: cursor, history: start.history, tables: newTables(), reader: newRowReader(around.settings),
-		xa: newPreparedSet(start.checkpoint.Prepared), partial: start.checkpoint.Partial, diverged: start.checkpoint.Diverged,
+		xa: newPreparedSet(start.checkpoint.Prepared), partial: start.checkpoint.Partial, diverged: start.checkpoint.Diverged, lapses: new(lapses),
 	}
 	a.history.catalog.Captured = a.captures
 	a.history.catalog.Named = func(id schemas.TableID) bool { return a.settings.Filter.SpellsOut(id.Database, id.Name) }
-	for i := range a.history.versions {
-		a.track(a.history.versions[i].Definition)
+	for definition := range a.history.catalog.All() {
+		a.track(definition)
 	}
 	for _, route := range start.lost {
 		for _, sharers := range []string{route, ""} { // any table whose rows choose their topics may have written it
-			for id := range a.tables.byRoute[sharers] {
+			for _, id := range a.tables.byRoute[sharers] {
 				if sharers != "" || a.captures(id) {
 					a.diverge(id, "Kafka lost records of topic "+route+" that it had acknowledged")
 				}
@@ -157,9 +160,12 @@ func (a *assembler) update() (update offsets.Update, possible bool) {
 		}
 		checkpoint.Partial = a.txn.progress()
 	}
-	a.cursor.moved = false
+	a.cursor.moved, a.ownsDiverged = false, false
 	return a.history.update(checkpoint), true
 }
+
+// inTransaction reports whether the stream is between a transaction's first event and its last.
+func (a *assembler) inTransaction() bool { return a.txn.begun || a.txn.file != "" }
 
 // midTransaction reports whether some changes of an unfinished transaction have been let go of.
 func (a *assembler) midTransaction() bool { return a.txn.delivering }

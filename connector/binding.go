@@ -59,7 +59,10 @@ func (a *assembler) checkRoute(id schemas.TableID) error {
 		return fmt.Errorf("table %s would be published to %s, which is %s; leave it out with table.exclude.list, or rename one of the topics", id, route, use)
 	}
 	merges := format.Merges(id.Database, id.Name)
-	for other := range a.tables.byRoute[route] {
+	if merges && a.tables.merged[route] == len(a.tables.byRoute[route]) { // there may be thousands
+		return nil
+	}
+	for _, other := range a.tables.byRoute[route] {
 		if other != id && (!merges || !format.Merges(other.Database, other.Name)) && !a.rerouted(other) && a.captures(other) {
 			return fmt.Errorf("tables %s and %s would both be published to %s; leave one of them out with table.exclude.list, or give it a connector with another topic.prefix", id, other, route)
 		}
@@ -147,6 +150,7 @@ func (t *tables) reconsider(statement *ddl.Statement) {
 
 func (a *assembler) decodeAs(b *binding, table *schemas.Table) {
 	b.table, b.decoder, b.loss = table, nil, nil
+	a.tables.decoded += len(table.Columns)
 	wanted, err := a.wantedColumns(table)
 	if err != nil {
 		b.loss = a.unprocessable(err)

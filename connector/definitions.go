@@ -13,23 +13,41 @@ import (
 	"github.com/binwire/binwire/schemas/ddl"
 )
 
-// catalogAt gives the definitions that held at a position. Today's definition
+// inventory is what the server's present tells of a position.
+type inventory struct {
+	catalog *ddl.Catalog
+	// announcements describe today's tables to the schema-change topic.
+	announcements []schemas.SchemaChange
+	// touched is what DDL has changed since the position, and where it last did.
+	touched map[schemas.TableID]offsets.Position
+}
+
+// inventoryAt gives the definitions that held at a position. Today's definition
 // is trusted only if no DDL has touched the table since; the others are unknown.
-func (s *source) catalogAt(ctx context.Context, position offsets.Position) (*ddl.Catalog, []schemas.SchemaChange, error) {
-	catalog, announcements, err := ddl.ReadServer(s.query, func(database string) bool {
+func (s *source) inventoryAt(ctx context.Context, position offsets.Position) (found inventory, err error) {
+	found.catalog, found.announcements, err = ddl.ReadServer(s.query, func(database string) bool {
 		return !config.BuiltInDatabase(database) || s.settings.Filter.Database(database)
 	})
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the table definitions: %w", err)
+		return found, fmt.Errorf("read the table definitions: %w", err)
 	}
-	if !slices.ContainsFunc(catalog.Definitions(), func(d schemas.Definition) bool { return d.Table != nil }) {
+	if !hasTables(found.catalog) {
 		if err := s.conn.CheckSelect(); err != nil {
-			return nil, nil, err
+			return found, err
 		}
 	}
-	touched, err := s.touchedSince(ctx, position)
-	forget(catalog, touched)
-	return catalog, announcements, err
+	found.touched, err = s.touchedSince(ctx, position)
+	forget(found.catalog, found.touched)
+	return found, err
+}
+
+func hasTables(catalog *ddl.Catalog) bool {
+	for d := range catalog.All() {
+		if d.Table != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // forget makes unknown what DDL has touched.

@@ -12,23 +12,39 @@ import (
 type history struct {
 	catalog  *ddl.Catalog
 	span     offsets.History
-	versions []offsets.Version
+	versions []storedVersion
+	// loaded is the stored versions in full, until the first checkpoint.
+	loaded []offsets.Version
 	// added and removed are what the next checkpoint has to store.
 	added   []offsets.Version
 	removed []uint64
 }
 
+// storedVersion is what prune has to know of a version. It does not keep a replaced definition in memory.
+type storedVersion struct {
+	number  uint64
+	since   *offsets.Position
+	id      schemas.TableID
+	dropped bool
+}
+
+func noteOf(v *offsets.Version) storedVersion {
+	return storedVersion{v.Number, v.Since, v.ID, v.Dropped}
+}
+
 func loadHistory(state *offsets.State, foldNames bool) *history {
-	definitions := make([]schemas.Definition, len(state.Versions))
-	for i, version := range state.Versions {
-		definitions[i] = version.Definition
-	}
-	return &history{
-		catalog:  ddl.NewCatalog(foldNames, definitions),
+	h := &history{
+		catalog:  ddl.NewCatalog(foldNames, nil),
 		span:     state.Checkpoint.History,
-		versions: state.Versions,
+		versions: make([]storedVersion, len(state.Versions)),
+		loaded:   state.Versions,
 		removed:  state.Obsolete,
 	}
+	for i := range state.Versions {
+		h.catalog.Put(state.Versions[i].Definition)
+		h.versions[i] = noteOf(&state.Versions[i])
+	}
+	return h
 }
 
 // rewindHistory forgets the versions after a position. The stream will find them again, and reuse their numbers.
@@ -78,21 +94,21 @@ func (h *history) record(since *offsets.Position, definitions []schemas.Definiti
 	for _, definition := range definitions {
 		version := offsets.Version{Number: h.span.Next, Since: since, Definition: definition}
 		h.span.Next++
-		h.versions, h.added = append(h.versions, version), append(h.added, version)
+		h.versions, h.added = append(h.versions, noteOf(&version)), append(h.added, version)
 	}
 }
 
 // hasChanges reports whether any version came after the history began, so that prune could find work.
 func (h *history) hasChanges() bool {
-	return len(h.versions) > 0 && h.versions[len(h.versions)-1].Since != nil
+	return len(h.versions) > 0 && h.versions[len(h.versions)-1].since != nil
 }
 
 // prune drops the versions that were replaced before the oldest position that the server still has.
 func (h *history) prune(oldest offsets.Position) {
 	past := 0
 	for i, version := range h.versions {
-		if version.Since != nil {
-			if !oldest.Reached(*version.Since) {
+		if version.since != nil {
+			if !oldest.Reached(*version.since) {
 				break
 			}
 			past = i + 1
@@ -101,16 +117,16 @@ func (h *history) prune(oldest offsets.Position) {
 	if past == 0 {
 		return
 	}
-	since, latest := *h.versions[past-1].Since, map[schemas.TableID]uint64{}
+	since, latest := *h.versions[past-1].since, map[schemas.TableID]uint64{}
 	for _, version := range h.versions[:past] {
-		latest[version.ID] = version.Number
+		latest[version.id] = version.number
 	}
 	// Removal goes from old to new, so a cut cannot take a table's drop and leave the table.
 	before := len(h.removed)
-	kept := make([]offsets.Version, 0, len(h.versions))
+	kept := make([]storedVersion, 0, len(h.versions))
 	for i, version := range h.versions {
-		if i < past && (version.Dropped || latest[version.ID] != version.Number) {
-			h.removed = append(h.removed, version.Number)
+		if i < past && (version.dropped || latest[version.id] != version.number) {
+			h.removed = append(h.removed, version.number)
 		} else {
 			kept = append(kept, version)
 		}
@@ -124,6 +140,6 @@ func (h *history) prune(oldest offsets.Position) {
 func (h *history) update(checkpoint offsets.Checkpoint) offsets.Update {
 	checkpoint.History = h.span
 	update := offsets.Update{Checkpoint: checkpoint, Added: h.added, Removed: h.removed}
-	h.added, h.removed = nil, nil
+	h.loaded, h.added, h.removed = nil, nil, nil
 	return update
 }

@@ -46,22 +46,23 @@ func (h inheritance) succeeds(stored *offsets.Checkpoint) bool {
 	return h.past != nil && h.past.Last(stored.Position.Server).Reached(stored.Position)
 }
 
-// inheritedCatalog gives the definitions at a position in Debezium's wording, which the bytes of keys and schemas depend
+// inheritedAt gives the definitions at a position in Debezium's wording, which the bytes of keys and schemas depend
 // on. A recorded definition is taken only if the DDL since then leads from it to the one that the server has today.
-func (s *source) inheritedCatalog(ctx context.Context, past *takeover.Past, position offsets.Position) (*ddl.Catalog, error) {
+func (s *source) inheritedAt(ctx context.Context, past *takeover.Past, position offsets.Position) (inventory, error) {
 	end, err := s.end()
 	if err != nil {
-		return nil, err
+		return inventory{}, err
 	}
-	today, _, err := s.catalogAt(ctx, end)
+	today, err := s.inventoryAt(ctx, end)
 	if err != nil {
-		return nil, err
+		return inventory{}, err
 	}
 	touched, err := s.touchedSince(ctx, position)
 	if err != nil {
-		return nil, err
+		return inventory{}, err
 	}
-	catalog := ddl.NewCatalog(s.server.FoldsNames, today.Definitions())
+	catalog := today.catalog.Clone()
+	found := inventory{catalog: catalog, touched: touched}
 	forget(catalog, touched)
 	for _, d := range past.Catalog.Definitions() {
 		if present := catalog.Table(d.ID); isKnown(d.Table) && isKnown(present) && sameRows(d.Table, present) {
@@ -69,15 +70,15 @@ func (s *source) inheritedCatalog(ctx context.Context, past *takeover.Past, posi
 		}
 	}
 	if past.Damaged || !slices.ContainsFunc(slices.Collect(maps.Keys(touched)), s.covers) {
-		return catalog, nil
+		return found, nil
 	}
 	recorded, err := s.mend(ctx, past, position)
 	if err != nil {
-		return catalog, onlyRetry(err)
+		return found, onlyRetry(err)
 	}
-	borneOut, err := s.borneOut(ctx, recorded, position, s.inFiles(end), today)
+	borneOut, err := s.borneOut(ctx, recorded, position, s.inFiles(end), today.catalog)
 	if err != nil {
-		return nil, err
+		return inventory{}, err
 	}
 	for _, d := range recorded.Definitions() {
 		_, changed := touched[d.ID]
@@ -86,7 +87,7 @@ func (s *source) inheritedCatalog(ctx context.Context, past *takeover.Past, posi
 			catalog.Put(d)
 		}
 	}
-	return catalog, nil
+	return found, nil
 }
 
 // onlyRetry drops an error that another attempt would meet again.
@@ -140,7 +141,7 @@ func (s *source) borneOut(ctx context.Context, recorded *ddl.Catalog, from, to o
 			sound[d.ID], origins[d.ID] = !hasDoubtfulLabel(d.Table), d.ID
 		}
 	}
-	later := ddl.NewCatalog(s.server.FoldsNames, recorded.Definitions())
+	later := recorded.Clone()
 	err := s.scanDDL(ctx, from, to, func(statement *ddl.Statement, _ offsets.Position) {
 		effect := later.Apply(statement)
 		for _, rename := range effect.Renamed {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
 )
 
 func TestUnreadableEvents(t *testing.T) {
@@ -27,6 +28,25 @@ func TestUnreadableEvents(t *testing.T) {
 			if stops := mode == config.FailureStops; stopped != stops || marked == stops {
 				t.Errorf("under %s, %s ends with %v, and the diverged tables are %v", mode, name, err, a.diverged)
 			}
+		}
+	}
+}
+
+func TestACheckpointKeepsItsDivergedTables(t *testing.T) {
+	a, err := new(madeUp).assembler(new(config.Connector))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var checkpoints []map[string]string
+	for _, name := range []string{"a", "b", "c"} {
+		a.markDiverged(schemas.TableID{Database: name, Name: "one"}, "why")
+		a.markDiverged(schemas.TableID{Database: name, Name: "two"}, "why")
+		update, _ := a.update()
+		checkpoints = append(checkpoints, update.Checkpoint.Diverged)
+	}
+	for i, diverged := range checkpoints {
+		if len(diverged) != 2*(i+1) {
+			t.Errorf("checkpoint %d has %v", i, diverged)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -181,7 +182,7 @@ func (m *Monitor) beginSession(source *source, start *start, state *offsets.Stat
 		return
 	}
 	found, _ := source.sound(behindInterval) // the session will meet any failure that matters
-	drawn := outlineOf(source.settings, start.history.catalog, start.history.versions)
+	drawn := outlineOf(source.settings, start.history.catalog, slices.Concat(start.history.loaded, start.history.added))
 	m.update(func() {
 		if state.Move != nil || state.Checkpoint == nil {
 			m.gauge = lagGauge{}

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -21,13 +22,15 @@ type notices struct {
 	masks     []config.Wish
 	capturing bool
 	cascades  map[string][]string
+	// stale says that the status lacks a change.
+	stale bool
 }
 
 func (n *notices) begin(c *Connector, a *assembler) {
 	*n = notices{connector: c, assembler: a, wishes: c.settings.Wishes(), cascades: map[string][]string{}}
 	n.overrides = slices.Sorted(maps.Keys(c.settings.Snapshot.Selects))
 	n.masks = c.settings.Format.Types.Rules.Wishes()
-	n.note(a.history.catalog.Definitions())
+	n.note(a.history.catalog.All())
 	if unmatched := n.report(); len(unmatched) > 0 && !c.planned {
 		c.options.Log.Warn("unless the tables are yet to be made, check the filters, and GRANT SELECT on the captured tables",
 			"user", c.settings.Database.User, "found", unmatched)
@@ -35,14 +38,20 @@ func (n *notices) begin(c *Connector, a *assembler) {
 }
 
 func (n *notices) follow(definitions []schemas.Definition) {
-	if n.note(definitions) {
+	n.stale = n.note(slices.Values(definitions)) || n.stale
+}
+
+// renew is called at each checkpoint, since a report for each statement would copy every table's cascades each time.
+func (n *notices) renew() {
+	if n.stale {
+		n.stale = false
 		n.report()
 	}
 }
 
-func (n *notices) note(definitions []schemas.Definition) (changed bool) {
+func (n *notices) note(definitions iter.Seq[schemas.Definition]) (changed bool) {
 	unmet, capturing := n.unmet(), n.capturing
-	for _, d := range definitions {
+	for d := range definitions {
 		var keys []string
 		if d.Table != nil {
 			n.wishes = slices.DeleteFunc(n.wishes, func(w config.Wish) bool { return w.Names(d.ID.Database, d.ID.Name) })

@@ -33,25 +33,23 @@ func (s *source) stopsAt(undefined undefinedRows) bool {
 
 // pastCatalog gives the definitions that held at a position, as far as they can be known.
 func (s *source) pastCatalog(ctx context.Context, position offsets.Position) (catalog *ddl.Catalog, undefined undefinedRows, err error) {
-	if catalog, _, err = s.catalogAt(ctx, position); err == nil {
-		undefined, err = s.fillIn(ctx, catalog, position)
+	found, err := s.inventoryAt(ctx, position)
+	if err == nil {
+		undefined, err = s.fillIn(ctx, found, position)
 	}
-	return catalog, undefined, err
+	return found.catalog, undefined, err
 }
 
 // fillIn completes the catalog of a position from the binlog before it, but only if rows need that.
-func (s *source) fillIn(ctx context.Context, catalog *ddl.Catalog, position offsets.Position) (undefined undefinedRows, err error) {
-	touched, err := s.touchedSince(ctx, position)
-	if err == nil {
-		undefined, err = s.findUndefined(ctx, catalog, position, touched)
-	}
+func (s *source) fillIn(ctx context.Context, found inventory, position offsets.Position) (undefinedRows, error) {
+	undefined, err := s.findUndefined(ctx, found.catalog, position, found.touched)
 	if err != nil || len(undefined.tables) == 0 {
 		return undefined, err
 	}
-	if err := s.recall(ctx, catalog, position); err != nil {
+	if err := s.recall(ctx, found.catalog, position); err != nil {
 		return undefined, err
 	}
-	return s.findUndefined(ctx, catalog, position, touched)
+	return s.findUndefined(ctx, found.catalog, position, found.touched)
 }
 
 // recall fills in the unknown definitions that follow from the binlog before a position.
@@ -64,16 +62,16 @@ func (s *source) recall(ctx context.Context, catalog *ddl.Catalog, position offs
 	if err != nil {
 		return err
 	}
-	earlier, _, err := s.catalogAt(ctx, oldest)
+	earlier, err := s.inventoryAt(ctx, oldest)
 	if err != nil {
 		return err
 	}
-	err = s.scanDDL(ctx, oldest, position, func(statement *ddl.Statement, _ offsets.Position) { earlier.Apply(statement) })
+	err = s.scanDDL(ctx, oldest, position, func(statement *ddl.Statement, _ offsets.Position) { earlier.catalog.Apply(statement) })
 	unknown := map[schemas.TableID]bool{}
-	for _, d := range catalog.Definitions() {
+	for d := range catalog.All() {
 		unknown[d.ID] = d.Table != nil && d.Table.Unknown != "" || d.ID.Name == "" && d.Charset == ""
 	}
-	for _, d := range earlier.Definitions() {
+	for _, d := range earlier.catalog.Definitions() {
 		if doubted, listed := unknown[d.ID]; doubted || !listed && d.Table != nil && catalog.Table(d.ID) == nil {
 			catalog.Put(d)
 		}
@@ -92,7 +90,7 @@ func (s *source) findUndefined(ctx context.Context, start *ddl.Catalog, position
 	if last.File == "" {
 		return undefined, nil
 	}
-	catalog, inUndefined := ddl.NewCatalog(s.server.FoldsNames, start.Definitions()), false
+	catalog, inUndefined := start.Clone(), false
 	err := s.read(ctx, position, func(e *binlog.Event) (bool, error) {
 		here := s.filePosition(e.File, e.End)
 		switch {

@@ -126,15 +126,6 @@ func (n *snapshots) compareFilters(stored config.TableLists) (gained, regained [
 	return gained, regained, cmp.Or(earlier.Err(), a.settings.Filter.Err())
 }
 
-func (a *assembler) capturedTables() (tables []schemas.TableID) {
-	for _, d := range a.history.catalog.Definitions() {
-		if d.Table != nil && a.captures(d.ID) {
-			tables = append(tables, d.ID)
-		}
-	}
-	return tables
-}
-
 // overrideOf returns the query that is read in place of a table, or "".
 func (a *assembler) overrideOf(id schemas.TableID) string {
 	for name, query := range a.settings.Snapshot.Selects {

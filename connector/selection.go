@@ -25,12 +25,26 @@ func captures(filter *config.Filter, catalog *ddl.Catalog, id schemas.TableID) b
 	return table == nil || !table.Sequence
 }
 
+// capturedIn lists, by name, the tables of a catalog whose rows are read.
+func capturedIn(filter *config.Filter, catalog *ddl.Catalog) (ids []schemas.TableID) {
+	for _, d := range catalog.Definitions() {
+		if d.Table != nil && captures(filter, catalog, d.ID) {
+			ids = append(ids, d.ID)
+		}
+	}
+	return ids
+}
+
+func (a *assembler) capturedTables() []schemas.TableID {
+	return capturedIn(a.settings.Filter, a.history.catalog)
+}
+
 // CapturedTables lists the tables whose rows are published, as they are at the checkpoint that a state has to have.
 func CapturedTables(settings *config.Connector, state *offsets.State) (tables []*schemas.Table) {
 	catalog := loadHistory(state, false).catalog // the stored names are folded already
-	for _, d := range catalog.Definitions() {
-		if d.Table != nil && captures(settings.Filter, catalog, d.ID) && !settings.Filter.Signals(d.ID.Database, d.ID.Name) {
-			tables = append(tables, d.Table)
+	for _, id := range capturedIn(settings.Filter, catalog) {
+		if !settings.Filter.Signals(id.Database, id.Name) {
+			tables = append(tables, catalog.Table(id))
 		}
 	}
 	return tables
@@ -77,11 +91,11 @@ func (a *assembler) isDetour(change *schemas.SchemaChange) bool {
 // narrow leaves, of a first start's records, those that are published. The records come as the server's settings, each
 // table's DROP, and then for each database its own and its tables' CREATE. A database keeps none unless a table of it does.
 func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChange {
-	var settings, drops []schemas.SchemaChange
-	byDatabase, ranks := map[string][]schemas.SchemaChange{}, map[schemas.TableID]int{}
-	for _, change := range changes {
-		switch {
-		case !a.announces(&change):
+	var settings, drops []*schemas.SchemaChange
+	byDatabase, ranks := map[string][]*schemas.SchemaChange{}, map[schemas.TableID]int{}
+	for i := range changes {
+		switch change := &changes[i]; {
+		case !a.announces(change):
 		case change.Database == "":
 			settings = append(settings, change)
 		case len(change.Tables) > 0 && change.Tables[0].Kind == "DROP":
@@ -93,14 +107,18 @@ func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChang
 			byDatabase[change.Database] = append(byDatabase[change.Database], change)
 		}
 	}
-	byRank := func(x, y schemas.SchemaChange) int { return cmp.Compare(ranks[x.Subject], ranks[y.Subject]) }
+	byRank := func(x, y *schemas.SchemaChange) int { return cmp.Compare(ranks[x.Subject], ranks[y.Subject]) }
 	slices.SortStableFunc(drops, byRank)
-	kept := slices.Concat(settings, drops)
+	order := slices.Concat(settings, drops)
 	for _, drop := range drops {
 		creates := byDatabase[drop.Database]
 		slices.SortStableFunc(creates, byRank)
-		kept = append(kept, creates...)
+		order = append(order, creates...)
 		delete(byDatabase, drop.Database)
+	}
+	kept := make([]schemas.SchemaChange, len(order))
+	for i, change := range order {
+		kept[i] = *change
 	}
 	return kept
 }
@@ -113,7 +131,7 @@ func (a *assembler) checkGuardrail() error {
 	}
 	count := 0
 	for _, sharers := range a.tables.byRoute {
-		for id := range sharers {
+		for _, id := range sharers {
 			if a.describes(id) {
 				count++
 			}

@@ -58,13 +58,18 @@ func (s *sequencer) storeStart(start *start, state *offsets.State) (err error) {
 	if err != nil {
 		return err
 	}
+	if s.assembler.lapses = &c.lapses; len(start.lost) > 0 {
+		c.lapses.note(anyTable)
+	}
 	s.snapshots = newSnapshots(s, state)
 	s.notifier = newNotifier(s, state)
 	if err := s.snapshots.plan(start, state); err != nil {
 		return err
 	}
 	s.notices.begin(c, s.assembler)
-	if err := s.assembler.announce(start.announcements, !s.snapshots.agenda.Empty()); err != nil {
+	announcements := start.announcements
+	start.announcements = nil
+	if err := s.assembler.announce(announcements, !s.snapshots.agenda.Empty()); err != nil {
 		return err
 	}
 	if err := s.checkpoint(); err != nil {
@@ -227,6 +232,7 @@ func (s *sequencer) checkpoint() error {
 		return err
 	}
 	s.checkpointed, s.splitSince = time.Now(), time.Time{}
+	s.notices.renew()
 	update, possible := s.assembler.update()
 	if !possible {
 		return nil
@@ -239,6 +245,9 @@ func (s *sequencer) checkpoint() error {
 
 // add implements outlet.
 func (s *sequencer) add(segment *segment) error {
+	if survey := s.connector.survey; survey != nil && !survey.takes(segment) {
+		return nil
+	}
 	if s.unit == nil {
 		s.unit = units.Get().(*unit) // the pool holds nothing else
 	}
@@ -276,6 +285,7 @@ func (s *sequencer) defined(effect *ddl.Effect) error {
 // discovered implements outlet. The table was made outside the binlog, or hidden from the user, so its rows have never been read.
 func (s *sequencer) discovered(table *schemas.Table) error {
 	s.notices.follow([]schemas.Definition{{ID: table.ID, Table: table}})
+	s.hurry()
 	if !s.assembler.captures(table.ID) {
 		return nil
 	}

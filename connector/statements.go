@@ -110,6 +110,7 @@ func (a *assembler) define(e *binlog.Event, statement *ddl.Statement, filtered b
 	effect := a.history.apply(statement, a.cursor.after(e.File, e.End, t.opening.GTID))
 	a.noteOrigin(e, &effect)
 	a.noteStatement(e, &effect)
+	a.noteLineage(&effect)
 	a.tables.reconsider(statement)
 	for _, definition := range effect.Definitions {
 		a.track(definition)
@@ -143,6 +144,9 @@ func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelop
 	if !a.captures(id) {
 		return nil
 	}
+	if a.unwraps() {
+		a.markDiverged(id, fmt.Sprintf("the statement at %s emptied it, which unwrapped records cannot show", e.Place()))
+	}
 	table := a.history.catalog.Table(id)
 	if table == nil || table.Unknown != "" {
 		table, err = a.lookups.tableAt(id, a.cursor.position())
@@ -168,6 +172,7 @@ func (a *assembler) announce(changes []schemas.SchemaChange, rowsFollow bool) er
 	})
 }
 
+// publishSchema empties each change as it goes, since a first start has the text of every table.
 func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i int) envelope.Source) error {
 	if !a.settings.SchemaChanges {
 		return nil
@@ -177,9 +182,10 @@ func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i 
 		if !concerned || !a.announces(&changes[i]) && !a.isDetour(&changes[i]) {
 			continue
 		}
-		if err := a.out.add(&segment{op: envelope.OpSchema, schema: &changes[i], source: source(i), ordinal: int64(i), row: a.cursor.lastRow}); err != nil {
+		if err := a.out.add(&segment{op: envelope.OpSchema, schema: new(changes[i]), source: source(i), ordinal: int64(i), row: a.cursor.lastRow}); err != nil {
 			return err
 		}
+		changes[i] = schemas.SchemaChange{}
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (s *source) confirm(ctx context.Context, id schemas.TableID, catalog *ddl.C
 	if err != nil {
 		return err
 	}
-	ahead, explained := ddl.NewCatalog(s.server.FoldsNames, catalog.Definitions()), false
+	ahead, explained := catalog.Clone(), false
 	err = s.scanDDL(ctx, position, s.filePosition(end.File, end.Pos), func(statement *ddl.Statement, _ offsets.Position) {
 		ahead.Apply(statement)
 		explained = explained || !contradict(ahead.Table(id), today)

@@ -18,12 +18,12 @@ func (s *source) learnUnseen(ctx context.Context, h *history, position offsets.P
 	if err != nil || len(unseen) == 0 {
 		return nil, err
 	}
-	catalog, _, err := s.catalogAt(ctx, position)
+	found, err := s.inventoryAt(ctx, position)
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range unseen {
-		if table := catalog.Table(id); table != nil {
+		if table := found.catalog.Table(id); table != nil {
 			h.learn(table, position)
 			learnt = append(learnt, id)
 		}
@@ -48,7 +48,7 @@ func (s *source) existingAt(ctx context.Context, known *ddl.Catalog, position of
 	if err != nil {
 		return nil, err
 	}
-	catalog := ddl.NewCatalog(s.server.FoldsNames, known.Definitions())
+	catalog := known.Clone()
 	// A name that is given up before it is taken, as in an online schema change, was in use all along.
 	left, arrives := map[schemas.TableID]bool{}, map[schemas.TableID]bool{}
 	err = s.scanDDL(ctx, position, s.inFiles(end), func(statement *ddl.Statement, _ offsets.Position) {

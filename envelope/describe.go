@@ -27,7 +27,7 @@ func (f *Format) Describe(c *Change) string {
 
 // describedValues finds a value, as describeValue spells it, in a key and where a column is said to hold it.
 var describedValues = sync.OnceValues(func() (inKey, held *regexp.Regexp) {
-	const value = `(?:"(?:[^"\\]|\\.)*"|0x[0-9a-f]*|[-+]?(?:Inf|\d[-+.:\deTZ]*(?: \d\d:[.:\d]+)?))`
+	const value = `(?:"(?:[^"\\]|\\.)*"|0x[0-9a-f]*|[-+]?(?:Inf|\d(?:[-+.:\deT]*[\dZ])?(?: \d\d:[.:\d]*\d)?))`
 	return regexp.MustCompile(`=` + value + `(, |\) at )`), regexp.MustCompile(`(?s)(column .*? holds )` + value)
 })
 
@@ -126,13 +126,9 @@ func describeValue(column *schemas.Column, v *schemas.Value) string {
 	case schemas.KindBytes:
 		return fmt.Sprintf("0x%.*x", maxLength, v.Bytes)
 	case schemas.KindCivil:
-		return describeCivil(column, schemas.Civil(v.Bits))
+		return schemas.Civil(v.Bits).Text(column.Type)
 	case schemas.KindDuration:
-		sign, micros := "", int64(v.Bits)
-		if micros < 0 {
-			sign, micros = "-", -micros
-		}
-		return sign + describeClock(column, int(micros/3600e6), int(micros/60e6%60), int(micros/1e6%60), int(micros%1e6))
+		return describeDuration(column, int64(v.Bits))
 	case schemas.KindInstant:
 		return time.UnixMicro(int64(v.Bits)).UTC().Format(time.RFC3339Nano)
 	default:
@@ -140,20 +136,14 @@ func describeValue(column *schemas.Column, v *schemas.Value) string {
 	}
 }
 
-func describeCivil(column *schemas.Column, civil schemas.Civil) string {
-	year, month, day := civil.Date()
-	date := fmt.Sprintf("%04d-%02d-%02d", year, month, day)
-	if column.Type == schemas.Date {
-		return date
+func describeDuration(column *schemas.Column, micros int64) string {
+	sign := ""
+	if micros < 0 {
+		sign, micros = "-", -micros
 	}
-	hour, minute, second, micros := civil.Clock()
-	return date + " " + describeClock(column, hour, minute, second, micros)
-}
-
-func describeClock(column *schemas.Column, hour, minute, second, micros int) string {
-	clock := fmt.Sprintf("%02d:%02d:%02d", hour, minute, second)
+	clock := fmt.Sprintf("%s%02d:%02d:%02d", sign, micros/3600e6, micros/60e6%60, micros/1e6%60)
 	if column.Scale == 0 {
 		return clock
 	}
-	return fmt.Sprintf("%s.%.*s", clock, column.Scale, fmt.Sprintf("%06d", micros))
+	return fmt.Sprintf("%s.%.*s", clock, column.Scale, fmt.Sprintf("%06d", micros%1e6))
 }

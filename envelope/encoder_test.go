@@ -270,10 +270,31 @@ func TestIdlePlansAreDropped(t *testing.T) {
 		}
 	}
 	plans := 0
-	for range format.plans.Range {
+	for range format.plans.byTable.Range {
 		plans++
 	}
 	if plans > 21 {
 		t.Errorf("%d plans are kept", plans)
+	}
+}
+
+func TestPlansMakeWayInAFullHeap(t *testing.T) {
+	format := newFormat(plain)
+	var tables []*schemas.Table
+	for now := range int64(100) {
+		tables = append(tables, new(*orders))
+		p, err := format.planOf(tables[now], now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.bytes.Store(leastRoom / 8)
+	}
+	for _, c := range []struct{ spare, kept int }{{0, 100}, {-10 * leastRoom / 8, 90}, {-1 << 30, 8}} {
+		format.plans.sweep(100, int64(c.spare))
+		for i, table := range tables {
+			if _, kept := format.plans.byTable.Load(table); kept != (i >= 100-c.kept) {
+				t.Fatalf("with %d bytes to spare, plan %d is kept: %v; want the last %d", c.spare, i, kept, c.kept)
+			}
+		}
 	}
 }

@@ -60,7 +60,7 @@ func (f *Format) valueShape(t *tableShapes, op Op, withQuery bool) *shape.Shape 
 	return shape.Struct(t.schemaName("Envelope"), 2,
 		shape.Named("before", shape.Optionally(op.HasBefore(), rowShape(t.schemaName("Value"), t.value, shape.BeforeBank))),
 		shape.Named("after", shape.Optionally(op.HasAfter(), rowShape(t.schemaName("Value"), t.value, shape.AfterBank))),
-		shape.Named("source", f.sourceShape(t.id, true, withQuery)),
+		shape.Named("source", f.sourceShape(shape.Text(t.id.Database), shape.Optionally(true, shape.Text(t.id.Name)), withQuery)),
 		shape.Named("transaction", shape.Optionally(counted, shape.Struct("event.block", 1,
 			shape.Named("id", transactionIDShape()),
 			shape.Named("total_order", shape.Slot(shape.Required(schemas.ConnectInt64), shape.RowBank, totalOrderSlot)),
@@ -74,7 +74,7 @@ func (f *Format) valueShape(t *tableShapes, op Op, withQuery bool) *shape.Shape 
 	)
 }
 
-func (f *Format) sourceShape(id schemas.TableID, hasTable, withQuery bool) *shape.Shape {
+func (f *Format) sourceShape(db, table *shape.Shape, withQuery bool) *shape.Shape {
 	snapshot := schemas.EnumSchema("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "false", "incremental")
 	snapshot.Optional, snapshot.Default = true, schemas.TextValue([]byte("false"))
 	thread, query := shape.Null(schemas.ConnectInt64), shape.Null(schemas.ConnectString)
@@ -90,11 +90,11 @@ func (f *Format) sourceShape(id schemas.TableID, hasTable, withQuery bool) *shap
 		shape.Named("name", shape.Text(f.settings.TopicPrefix)),
 		shape.Named("ts_ms", shape.Slot(shape.Required(schemas.ConnectInt64), shape.SourceBank, millisSlot)),
 		shape.Named("snapshot", shape.Slot(snapshot, shape.SourceBank, snapshotSlot)),
-		shape.Named("db", shape.Text(id.Database)),
+		shape.Named("db", db),
 		shape.Named("sequence", shape.Null(schemas.ConnectString)),
 		shape.Named("ts_us", shape.Slot(shape.Optional(schemas.ConnectInt64), shape.SourceBank, microsSlot)),
 		shape.Named("ts_ns", shape.Slot(shape.Optional(schemas.ConnectInt64), shape.SourceBank, nanosSlot)),
-		shape.Named("table", shape.Optionally(hasTable, shape.Text(id.Name))),
+		shape.Named("table", table),
 		shape.Named("server_id", shape.Slot(shape.Required(schemas.ConnectInt64), shape.SourceBank, serverSlot)),
 		shape.Named("gtid", shape.Slot(shape.Optional(schemas.ConnectString), shape.SourceBank, gtidSlot)),
 		shape.Named("file", shape.Slot(shape.Required(schemas.ConnectString), shape.SourceBank, fileSlot)),

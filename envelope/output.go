@@ -34,15 +34,20 @@ type varyingHeader struct {
 func (f *Format) newOutputs(shapeRecord func(*shape.Record)) *outputs {
 	return shape.NewPlan(&f.branches, func(r *shape.Record) (*output, int, error) {
 		shapeRecord(r)
-		if err := f.transform(r); err != nil || r.Dropped {
-			return nil, 0, err
-		}
-		o, err := f.compileOutput(r)
-		if err != nil {
-			return nil, 0, err
-		}
-		return o, o.size(), nil
+		return f.finishOutput(r)
 	})
+}
+
+// finishOutput transforms and compiles a record, and tells the size of the result.
+func (f *Format) finishOutput(r *shape.Record) (*output, int, error) {
+	if err := f.transform(r); err != nil || r.Dropped {
+		return nil, 0, err
+	}
+	o, err := f.compileOutput(r)
+	if err != nil {
+		return nil, 0, err
+	}
+	return o, o.size(), nil
 }
 
 // size is about the bytes that o holds.

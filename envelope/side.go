@@ -2,7 +2,6 @@ package envelope
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/binwire/binwire/internal/shape"
 	"github.com/binwire/binwire/schemas"
@@ -13,20 +12,13 @@ const commonSchemas = "io.debezium.connector.common."
 // sideOutputs holds the outputs of the side topics. An encoder makes them when it first needs them.
 type sideOutputs struct {
 	heartbeat, begin *outputs
+	changes          schemaChanges
 	// ends holds the END of transactions that write few tables, by the number of tables.
 	ends [32]*outputs
 	// The rest is the working space of an END.
 	tables []schemas.TableID
 	events map[schemas.TableID]int64
 	names  []byte
-}
-
-func (e *Encoder) addSchemaChange() {
-	f, change := e.format, e.change.Schema
-	e.add(RoleDDL, f.newOutputs(func(r *shape.Record) {
-		r.Topic, r.Partition = f.settings.TopicPrefix, shape.Integer(0)
-		r.Key, r.Value, r.Headers = f.schemaChangeKey(change), f.schemaChangeValue(change), slices.Clone(f.context)
-	}))
 }
 
 func (e *Encoder) addHeartbeat() {

@@ -58,8 +58,8 @@ type TableChange struct {
 	Kind string
 	// ID is spelled as on the wire: "db"."table".
 	ID string
-	// Table is nil for DROP.
-	Table *TableDescription
+	// Table is nil for DROP. The record has its [Table.Describe].
+	Table *Table
 }
 
 // TableDescription is a table in the words of Debezium's schema-change topic. A nil pointer is a null.
@@ -79,6 +79,49 @@ type ColumnDescription struct {
 	Optional, AutoIncremented, Generated bool
 	Comment                              *string
 	EnumValues                           []string
+}
+
+// Describe leaves out the hidden columns. The result points into t.
+func (t *Table) Describe() *TableDescription {
+	described := &TableDescription{
+		DefaultCharsetName:    nullIfEmpty(&t.DeclaredCharset),
+		PrimaryKeyColumnNames: append([]string{}, t.Key...),
+		Columns:               make([]ColumnDescription, 0, len(t.Columns)),
+		Comment:               nullIfEmpty(&t.Comment),
+	}
+	for i := range t.Columns {
+		if column := &t.Columns[i]; !column.Hidden {
+			described.Columns = append(described.Columns, column.describe(len(described.Columns)+1))
+		}
+	}
+	return described
+}
+
+func (c *Column) describe(position int) ColumnDescription {
+	declared := &c.Declared
+	return ColumnDescription{
+		Name:                   c.Name,
+		TypeName:               declared.Type,
+		TypeExpression:         declared.Type,
+		JDBCType:               declared.JDBCType,
+		Position:               position,
+		Length:                 declared.Length,
+		Scale:                  declared.Scale,
+		CharsetName:            nullIfEmpty(&declared.Charset),
+		DefaultValueExpression: declared.Default,
+		Optional:               c.Nullable,
+		AutoIncremented:        declared.Automatic,
+		Generated:              declared.Automatic,
+		EnumValues:             declared.Labels,
+		Comment:                nullIfEmpty(&c.Comment),
+	}
+}
+
+func nullIfEmpty(s *string) *string {
+	if *s == "" {
+		return nil
+	}
+	return s
 }
 
 // SortInHashOrder puts distinct tables in the order in which a Java HashSet holds their names, db.table.

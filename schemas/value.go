@@ -1,5 +1,10 @@
 package schemas
 
+import (
+	"fmt"
+	"time"
+)
+
 // Value is one slot of a row: what the database holds, before any handling mode applies.
 // Bytes is borrowed, and valid only until the call that received the row returns.
 type Value struct {
@@ -48,4 +53,15 @@ func (c Civil) Date() (year, month, day int) {
 // Clock returns the time of day.
 func (c Civil) Clock() (hour, minute, second, micros int) {
 	return int(c >> 36 & 31), int(c >> 30 & 63), int(c >> 24 & 63), int(c & (1<<24 - 1))
+}
+
+// Text spells a value of a type as SQL does, whether or not a calendar has the day.
+func (c Civil) Text(of Type) string {
+	year, month, day := c.Date()
+	date := fmt.Sprintf("%04d-%02d-%02d", year, month, day)
+	if of == Date {
+		return date
+	}
+	hour, minute, second, micros := c.Clock()
+	return date + time.Date(1, 1, 1, hour, minute, second, micros*1000, time.UTC).Format(" 15:04:05.999999")
 }

@@ -14,12 +14,9 @@ import (
 // version is what go build stamps from the checkout, unless -ldflags "-X main.version=..." sets it.
 var version string
 
-// gcPercent is below Go's default: streaming makes little garbage, so collecting sooner saves memory at little cost.
-const gcPercent = 50
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		paceCollector(0)
 	}
 	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = build.Main.Version

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/binwire/binwire/connector"
@@ -11,6 +12,9 @@ import (
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 )
+
+// versionsAtOnce bounds the definitions whose text is held before it is compressed. A first start stores them all.
+const versionsAtOnce = 256
 
 // session is what a delivery is in either mode.
 type session struct {
@@ -27,10 +31,16 @@ type session struct {
 // checkpointBatches gives an update, with the entries that have to precede its checkpoint.
 // If those do not fit in the checkpoint's batch, a crash between the two costs repeats, but no loss.
 func (s *session) checkpointBatches(update offsets.Update, before []offsets.Entry) []*kafka.Batch {
+	var batches []*kafka.Batch
+	for versions := range slices.Chunk(update.Added, versionsAtOnce) {
+		entries, _, _ := offsets.Update{Added: versions}.Entries()
+		batches = append(batches, s.log.batches(entries)...)
+	}
+	update.Added = nil
 	first, checkpoint, last := update.Entries()
 	together := append(append(before, checkpoint), s.withFirstCheckpoint...)
 	s.withFirstCheckpoint = nil
-	return s.log.batches(first, together, last)
+	return append(batches, s.log.batches(first, together, last)...)
 }
 
 func (s *session) sendAndWait(ctx context.Context, batches []*kafka.Batch) error {

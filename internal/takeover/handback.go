@@ -104,16 +104,16 @@ func describe(table *schemas.Table, comments bool) tableChange {
 		}
 		return comment
 	}
-	created := ddl.Describe(table)
-	described := &description{Charset: created.Table.DefaultCharsetName, Key: created.Table.PrimaryKeyColumnNames}
-	for _, c := range created.Table.Columns {
+	created, worded := ddl.Describe(table), table.Describe()
+	described := &description{Charset: worded.DefaultCharsetName, Key: worded.PrimaryKeyColumnNames}
+	for _, c := range worded.Columns {
 		described.Columns = append(described.Columns, column{
 			Name: c.Name, JDBCType: c.JDBCType, TypeName: c.TypeName, TypeExpression: c.TypeExpression, Charset: c.CharsetName,
 			Length: c.Length, Scale: c.Scale, Position: c.Position, Optional: c.Optional, AutoIncremented: c.AutoIncremented, Generated: c.Generated,
 			Comment: kept(c.Comment), HasDefault: new(c.Optional || c.DefaultValueExpression != nil), Default: c.DefaultValueExpression, Labels: c.EnumValues,
 		})
 	}
-	return tableChange{Type: created.Kind, ID: created.ID, Table: described, Comment: kept(created.Table.Comment)}
+	return tableChange{Type: created.Kind, ID: created.ID, Table: described, Comment: kept(worded.Comment)}
 }
 
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `'`, `''`)

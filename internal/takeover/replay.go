@@ -132,6 +132,6 @@ func (r *replayer) reconcile(change tableChange, statement *ddl.Statement) {
 }
 
 func sameNames(ours *schemas.Table, theirs *description) bool {
-	return ours != nil && ours.Unknown == "" && slices.EqualFunc(ddl.Describe(ours).Table.Columns, theirs.Columns,
+	return ours != nil && ours.Unknown == "" && slices.EqualFunc(ours.Describe().Columns, theirs.Columns,
 		func(a schemas.ColumnDescription, b column) bool { return strings.EqualFold(a.Name, b.Name) })
 }

@@ -29,6 +29,8 @@ type Effect struct {
 	Created []schemas.TableID
 	// Renamed lists the changes of name, in the order in which they took effect.
 	Renamed []Rename
+	// FormerColumns gives, for each table, the earlier name of each column that was renamed, and "" for each that was added.
+	FormerColumns map[schemas.TableID]map[string]string
 }
 
 // Rename is one table's change of name.
@@ -88,6 +90,7 @@ func (e *edit) put(definition schemas.Definition) {
 func (e *edit) putTable(id schemas.TableID, table schemas.Table) {
 	old := e.catalog.Table(id)
 	table.ID, table.Lookalike = e.catalog.fold(id), old != nil && old.Lookalike
+	e.catalog.shareColumns(&table)
 	e.put(schemas.Definition{ID: id, Table: &table})
 }
 
@@ -100,6 +103,18 @@ func (e *edit) drop(id schemas.TableID) { e.put(schemas.Definition{ID: id, Dropp
 func (e *edit) markEmptied(ids []schemas.TableID) {
 	for _, id := range ids {
 		e.effect.Emptied = append(e.effect.Emptied, e.catalog.fold(id))
+	}
+}
+
+func (e *edit) noteFormerColumns(id schemas.TableID, slots []columnSlot) {
+	former := map[string]string{}
+	for i := range slots {
+		if slot := &slots[i]; slot.oldName != slot.name() {
+			former[slot.name()] = slot.oldName
+		}
+	}
+	if len(former) > 0 {
+		e.effect.FormerColumns = map[schemas.TableID]map[string]string{e.catalog.fold(id): former}
 	}
 }
 
@@ -122,6 +137,7 @@ func (e *edit) rename(from, to schemas.TableID, table *schemas.Table) {
 	moved := *table
 	moved.ForeignKeys = renameForeignKeys(table.ForeignKeys, from.Name, to.Name)
 	e.putTable(to, moved)
+	e.followParent(from, to)
 	e.named = append(e.named, to)
 }
 

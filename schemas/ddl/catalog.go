@@ -3,6 +3,7 @@ package ddl
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -24,6 +25,9 @@ type Catalog struct {
 	databases map[string]map[string]schemas.Definition
 	// triggers maps a table to the IDs of its triggers.
 	triggers map[schemas.TableID][]schemas.TableID
+	// children maps a table to those whose cascading foreign keys refer to it.
+	children map[schemas.TableID]map[schemas.TableID]struct{}
+	models   models
 }
 
 // NewCatalog replays definitions. foldNames is true if lower_case_table_names is not 0; the
@@ -33,6 +37,8 @@ func NewCatalog(foldNames bool, definitions []schemas.Definition) *Catalog {
 		foldNames: foldNames,
 		databases: make(map[string]map[string]schemas.Definition),
 		triggers:  make(map[schemas.TableID][]schemas.TableID),
+		children:  make(map[schemas.TableID]map[schemas.TableID]struct{}),
+		models:    newModels(),
 	}
 	for _, definition := range definitions {
 		c.Put(definition)
@@ -40,14 +46,37 @@ func NewCatalog(foldNames bool, definitions []schemas.Definition) *Catalog {
 	return c
 }
 
+// Clone returns a catalog with the same definitions, and no Captured or Named.
+func (c *Catalog) Clone() *Catalog {
+	clone := NewCatalog(c.foldNames, nil)
+	for definition := range c.All() {
+		clone.Put(definition)
+	}
+	return clone
+}
+
 // Table returns a table's definition, or nil if it has none. A changed table is a new pointer.
 func (c *Catalog) Table(id schemas.TableID) *schemas.Table { return c.definition(id).Table }
+
+// All visits everything in the catalog, in no order.
+func (c *Catalog) All() iter.Seq[schemas.Definition] {
+	return func(yield func(schemas.Definition) bool) {
+		for _, members := range c.databases {
+			for _, definition := range members {
+				if !yield(definition) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Definitions returns everything in the catalog, ordered by name, each database before its tables.
 func (c *Catalog) Definitions() []schemas.Definition {
 	var all []schemas.Definition
 	for _, database := range slices.Sorted(maps.Keys(c.databases)) {
 		members := c.databases[database]
+		all = slices.Grow(all, len(members))
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			all = append(all, members[name])
 		}
@@ -60,6 +89,7 @@ func (c *Catalog) Put(definition schemas.Definition) {
 	id := c.fold(definition.ID)
 	members := c.databases[id.Database]
 	c.indexTrigger(id, members[id.Name].Program, definition.Program)
+	c.indexParents(id, members[id.Name].Table, definition.Table)
 	if definition.Dropped {
 		if delete(members, id.Name); len(members) == 0 {
 			delete(c.databases, id.Database)

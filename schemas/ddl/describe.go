@@ -59,40 +59,6 @@ func tableChanges(kind string, id schemas.TableID, table *schemas.Table) []schem
 	if table == nil || table.Unknown != "" {
 		return nil
 	}
-	change.Table = &schemas.TableDescription{
-		DefaultCharsetName:    nullIfEmpty(table.DeclaredCharset),
-		PrimaryKeyColumnNames: append([]string{}, table.Key...),
-		Comment:               nullIfEmpty(table.Comment),
-	}
-	for i, column := range visibleColumns(table) {
-		change.Table.Columns = append(change.Table.Columns, describeColumn(column, i+1))
-	}
+	change.Table = table
 	return []schemas.TableChange{change}
-}
-
-func describeColumn(column schemas.Column, position int) schemas.ColumnDescription {
-	declared := column.Declared
-	return schemas.ColumnDescription{
-		Name:                   column.Name,
-		TypeName:               declared.Type,
-		TypeExpression:         declared.Type,
-		JDBCType:               declared.JDBCType,
-		Position:               position,
-		Length:                 declared.Length,
-		Scale:                  declared.Scale,
-		CharsetName:            nullIfEmpty(declared.Charset),
-		DefaultValueExpression: declared.Default,
-		Optional:               column.Nullable,
-		AutoIncremented:        declared.Automatic,
-		Generated:              declared.Automatic,
-		EnumValues:             declared.Labels,
-		Comment:                nullIfEmpty(column.Comment),
-	}
-}
-
-func nullIfEmpty(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
 }

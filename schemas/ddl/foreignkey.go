@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,16 +18,39 @@ func (p *parser) foreignKey(body *tableBody, name string) {
 	if p.mariaDB && name == "" && !p.at("(") {
 		name = p.name()
 	}
-	body.foreignKeys = append(body.foreignKeys, schemas.ForeignKey{Name: name, Cascades: p.referenceActions(",", ")", "PARTITION")})
+	p.skipUntil("REFERENCES")
+	p.expect("REFERENCES")
+	key := p.reference(",", ")", "PARTITION")
+	key.Name = name
+	body.foreignKeys = append(body.foreignKeys, key)
 }
 
-// referenceActions reads up to one of the given tokens, and reports whether an action changes rows.
-func (p *parser) referenceActions(stops ...string) (cascades bool) {
-	for !p.atEnd() && !p.at(stops...) {
-		cascades = cascades || p.at("CASCADE", "SET")
-		p.skip()
+// reference reads what follows REFERENCES, up to one of the given tokens.
+func (p *parser) reference(stops ...string) (key schemas.ForeignKey) {
+	qualified := p.peek().is(".")
+	if key.Parent = p.tableID(); !qualified && len(p.statement.Tables) > 0 { // it is in the child's database, not the session's
+		key.Parent.Database = p.statement.Tables[0].Database
 	}
-	return cascades
+	if p.at("(") {
+		p.group(func() {
+			key.Referenced = append(key.Referenced, p.name())
+			p.skipUntil(",", ")")
+		})
+	}
+	for !p.atEnd() && !p.at(stops...) {
+		switch {
+		case p.accept("ON", "DELETE"):
+			key.OnDelete = p.at("CASCADE", "SET")
+		case p.accept("ON", "UPDATE"):
+			key.OnUpdate = p.at("CASCADE", "SET")
+		default:
+			p.skip()
+		}
+	}
+	if key.Cascades = key.OnDelete || key.OnUpdate; !key.Cascades {
+		return schemas.ForeignKey{}
+	}
+	return key
 }
 
 // inlineReference reads a column's REFERENCES, which MySQL ignores before version 9.
@@ -35,9 +59,8 @@ func (p *parser) inlineReference(body *tableBody) bool {
 	if !p.accept("REFERENCES") {
 		return false
 	}
-	p.tableID()
-	if cascades := p.referenceActions(",", ")", "FIRST", "AFTER", "PARTITION"); cascades || p.mariaDB {
-		body.foreignKeys = append(body.foreignKeys, schemas.ForeignKey{Cascades: cascades})
+	if key := p.reference(",", ")", "FIRST", "AFTER", "PARTITION"); key.Cascades || p.mariaDB {
+		body.foreignKeys = append(body.foreignKeys, key)
 	}
 	return true
 }
@@ -65,6 +88,21 @@ func joinForeignKeys(table string, old []schemas.ForeignKey, dropped []string, a
 	return keys
 }
 
+// followParent has the cascading keys that refer to a table follow its new name, as the server does.
+func (e *edit) followParent(from, to schemas.TableID) {
+	refers := func(key schemas.ForeignKey) bool { return key.Cascades && e.catalog.fold(key.Parent) == from }
+	for _, id := range e.catalog.Children(from) {
+		child := *e.catalog.Table(id)
+		child.ForeignKeys = slices.Clone(child.ForeignKeys)
+		for i, key := range child.ForeignKeys {
+			if refers(key) {
+				child.ForeignKeys[i].Parent = to
+			}
+		}
+		e.putTable(id, child)
+	}
+}
+
 // renameForeignKeys follows a table's new name, as the server does, in the names that it gave.
 func renameForeignKeys(keys []schemas.ForeignKey, from, to string) []schemas.ForeignKey {
 	keys = slices.Clone(keys)
@@ -74,4 +112,39 @@ func renameForeignKeys(keys []schemas.ForeignKey, from, to string) []schemas.For
 		}
 	}
 	return keys
+}
+
+// Cascades reports whether any table has a cascading foreign key.
+func (c *Catalog) Cascades() bool { return len(c.children) > 0 }
+
+// Children lists, by name, the tables that have a cascading foreign key to a table.
+func (c *Catalog) Children(parent schemas.TableID) []schemas.TableID {
+	return slices.SortedFunc(maps.Keys(c.children[c.fold(parent)]), compareNames)
+}
+
+// indexParents follows a table from one version to the next, either of which may be nil.
+func (c *Catalog) indexParents(id schemas.TableID, old, now *schemas.Table) {
+	for _, parent := range c.parentsOf(old) {
+		if delete(c.children[parent], id); len(c.children[parent]) == 0 {
+			delete(c.children, parent)
+		}
+	}
+	for _, parent := range c.parentsOf(now) {
+		if c.children[parent] == nil {
+			c.children[parent] = map[schemas.TableID]struct{}{}
+		}
+		c.children[parent][id] = struct{}{}
+	}
+}
+
+func (c *Catalog) parentsOf(table *schemas.Table) (parents []schemas.TableID) {
+	if table == nil {
+		return nil
+	}
+	for _, key := range table.ForeignKeys {
+		if key.Cascades {
+			parents = append(parents, c.fold(key.Parent))
+		}
+	}
+	return parents
 }

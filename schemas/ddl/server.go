@@ -125,7 +125,7 @@ func (r *serverReader) readTables() error {
 			ids = append(ids, schemas.TableID{Database: row[0], Name: row[1]})
 		}
 	}
-	slices.SortFunc(ids, func(a, b schemas.TableID) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(ids, compareNames)
 	for _, id := range ids {
 		changes, err := r.readTable(id)
 		if err != nil {
@@ -137,6 +137,14 @@ func (r *serverReader) readTables() error {
 	}
 	r.catalog.markLookalikes(ids, nil)
 	return nil
+}
+
+// compareNames orders tables by db.table.
+func compareNames(a, b schemas.TableID) int {
+	if a.Database == b.Database {
+		return strings.Compare(a.Name, b.Name)
+	}
+	return strings.Compare(a.String(), b.String())
 }
 
 // record makes up the records of a table, and those of its database before the first table.

@@ -3,6 +3,7 @@ package ddl
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/binwire/binwire/schemas"
@@ -62,7 +63,7 @@ func (r *serverReader) askLabels(id schemas.TableID, column *schemas.Column, pla
 
 // recoverLabels mends a table that the server printed, and that nobody has seen yet.
 func (r *serverReader) recoverLabels(table *schemas.Table) error {
-	for _, column := range table.Columns {
+	for at, column := range table.Columns {
 		places := doubtfulLabels(&column)
 		if places == nil {
 			continue
@@ -71,12 +72,15 @@ func (r *serverReader) recoverLabels(table *schemas.Table) error {
 		if err != nil {
 			return fmt.Errorf("read the labels of column %s of %s: %w", quoteName(column.Name), table.ID, err)
 		}
+		column.Labels = slices.Clone(column.Labels) // other tables may share them
 		for i, place := range places {
 			if len(rows) != len(places) || len(rows[i]) != 1 || fitInto(rows[i][0], utf8mb3) != column.Labels[place] {
 				return fmt.Errorf("column %s: %w", quoteName(column.Name), errDoubtfulLabel)
 			}
 			column.Labels[place] = rows[i][0]
 		}
+		table.Columns = slices.Clone(table.Columns)
+		table.Columns[at] = column
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,13 +63,29 @@ func (c *Catalog) originals(id schemas.TableID) (found []*schemas.Table) {
 	if !hasWorkingName(id.Name) {
 		return nil
 	}
-	for name, definition := range c.databases[id.Database] {
+	members := c.databases[id.Database]
+	for name := range candidates(id.Name, members) {
 		// The first test only saves time.
-		if definition.Table != nil && strings.Contains(id.Name, name[:min(len(name), longestName/2)]) && namedAfter(id.Name, name) {
-			found = append(found, definition.Table)
+		if strings.Contains(id.Name, name[:min(len(name), longestName/2)]) && members[name].Table != nil && namedAfter(id.Name, name) {
+			found = append(found, members[name].Table)
 		}
 	}
 	return found
+}
+
+// candidates gives the names that a working table may be named after. Only one that was cut takes a search.
+func candidates(name string, members map[string]schemas.Definition) iter.Seq[string] {
+	if len(name) >= longestName {
+		return maps.Keys(members)
+	}
+	if parts := ghostName.FindStringSubmatch(name); parts != nil {
+		return slices.Values(parts[1:2])
+	}
+	var names []string
+	for rest := name[:len(name)-len("_new")]; strings.HasPrefix(rest, "_"); rest = rest[1:] {
+		names = append(names, rest[1:])
+	}
+	return slices.Values(names)
 }
 
 // amongGhosts recognises gh-ost's tables by each other. Their original is missing between the

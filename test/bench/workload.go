@@ -74,6 +74,7 @@ var workloads = []workload{
 	{name: "exactly-once", load: bulk, transactional: true},
 	{name: "distant", load: bulk, distant: true, local: true},
 	{name: scalingWorkload, load: bulk},
+	{name: watchedWorkload, load: bulk},
 	{name: "outbox", load: derived(400_000, 1000, outboxColumns), form: outboxForm},
 	{name: "single-row", load: &load{rows: 200_000, during: inserts(1)}},
 	{name: "updates", load: &load{rows: 400_000, before: inserts(1000), during: inRanges(1000, "UPDATE orders SET status = 'done', amount = amount + 1")}},

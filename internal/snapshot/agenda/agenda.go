@@ -134,6 +134,9 @@ func (a *Agenda) Empty() bool { return len(a.jobs) == 0 }
 // Jobs lists the jobs in their order. The list is the caller's.
 func (a *Agenda) Jobs() []*Job { return slices.Clone(a.jobs) }
 
+// Finished lists the jobs that have ended since the agenda was last given one while it was empty.
+func (a *Agenda) Finished() []Outcome { return a.finished }
+
 // Current returns the one of a table's jobs that is to be done first, or nil.
 func (a *Agenda) Current(id schemas.TableID) *Job {
 	if jobs := a.byTable[id]; len(jobs) > 0 {
@@ -196,6 +199,7 @@ func (a *Agenda) End(job *Job, how State) {
 	r, last := a.Request(job)
 	a.steps = append(a.steps, Step{Request: *r, Outcome: Outcome{job, how}, Last: last})
 	a.remove(job)
+	job.Definition = nil // which would otherwise stay in memory after DDL has replaced it
 	a.finished = append(a.finished, Outcome{job, how})
 }
 

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// The heap may grow by usualGrowth percent between collections, which is half of Go's default: streaming makes little
+// garbage, so collecting sooner saves memory at little cost. Where that would pass heapGoal, as with thousands of
+// tables or huge rows, it grows by less, down to leastGrowth. Unlike a memory limit, that never has the collector run without pause.
+const (
+	usualGrowth, leastGrowth = 50, 20
+	heapGoal                 = 84 << 20
+)
+
+func growthFor(live uint64) int {
+	return min(max(int(100*heapGoal/max(live, 1))-100, leastGrowth), usualGrowth)
+}
+
+// paceCollector sets the growth now, and again after each collection.
+func paceCollector(last int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	growth := growthFor(live[0].Value.Uint64())
+	if growth != last { // setting it stops the world
+		debug.SetGCPercent(growth)
+	}
+	runtime.AddCleanup(new(*byte), paceCollector, growth)
+}
