@@ -30,10 +30,7 @@ func doctorCommand() *cobra.Command {
 	workerFile := command.Flags().String("worker", "", "the properties file of the worker that is to run the connector")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		definition, err := config.ReadConnector(paths[0])
-		if err != nil {
-			return err
-		}
-		patient := doctor.Patient{Properties: definition.Properties}
+		patient := doctor.Patient{Properties: definition.Properties, FileErr: err}
 		if *workerFile != "" {
 			patient.Worker, patient.WorkerErr = readAnyWorker(*workerFile, definition)
 		}
@@ -52,12 +49,14 @@ func doctorCommand() *cobra.Command {
 
 // readAnyWorker reads a distributed worker's properties, or a standalone one's, which it names without keeping the name.
 func readAnyWorker(path string, definition config.Definition) (*config.Worker, error) {
-	given, err := config.ReadProperties(path)
-	if err != nil || given["group.id"] != "" || given["offset.storage.file.filename"]+given["standalone.id"] == "" {
-		return config.ReadWorker(path)
+	settings, err := config.ReadWorker(path)
+	if err == nil {
+		return settings, nil
 	}
-	settings, err := config.ReadStandalone(path)
-	if err != nil {
+	if given, _ := config.ReadProperties(path); given["group.id"] != "" || given["offset.storage.file.filename"]+given["standalone.id"] == "" {
+		return nil, err
+	}
+	if settings, err = config.ReadStandalone(path); err != nil {
 		return nil, err
 	}
 	id := settings.Standalone.ID

@@ -29,6 +29,8 @@ const (
 // Patient is a connector that need not be stored, nor even valid.
 type Patient struct {
 	Properties map[string]string
+	// FileErr is why the properties could not be read, if they could not.
+	FileErr error
 	// Problems are those that the caller has found in the properties.
 	Problems config.Problems
 	// Worker is nil if it is not known. WorkerErr is why, if its properties are refused.

@@ -45,6 +45,10 @@ type draft struct {
 
 func (p Patient) draft() *draft {
 	d := &draft{Patient: p}
+	if p.FileErr != nil {
+		d.Problems = config.Problems{{Key: "the connector's file"}}
+		return d
+	}
 	var problems config.Problems
 	d.settings, problems = p.parse(p.Properties)
 	if d.Problems = slices.Concat(p.Problems, problems); len(d.Problems) == 0 {
@@ -135,10 +139,14 @@ func (d *draft) conceal(text string) string {
 func (d *draft) check(c *check) {
 	workerProblems, listed := errors.AsType[config.Problems](d.WorkerErr)
 	if d.WorkerErr != nil && !listed {
-		c.find(Finding{ID: Config, Level: Fault, Message: sentence(d.WorkerErr.Error()), Fix: fix("Correct the worker's properties file.")})
+		c.find(Finding{ID: Config, Level: Fault, Message: d.WorkerErr.Error(), Fix: fix("Correct the worker's properties file.")})
 	}
 	for _, problem := range workerProblems {
 		c.find(fromError(Config, "", fmt.Errorf("in the worker's properties, %s", withWayOn(problem))))
+	}
+	if d.FileErr != nil {
+		c.find(Finding{ID: Config, Level: Fault, Message: d.FileErr.Error(), Fix: fix("Correct the connector's file.")})
+		return
 	}
 	for _, problem := range d.Problems {
 		c.find(d.findingOf(problem))

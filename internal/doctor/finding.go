@@ -42,6 +42,7 @@ const (
 	TableKeyless ID = "table-keyless"
 	TableCascade ID = "table-cascade"
 	TableTopic   ID = "table-topic"
+	TableFormat  ID = "table-format"
 	TableLimit   ID = "table-limit"
 
 	KafkaUnreachable ID = "kafka-unreachable"
@@ -104,7 +105,7 @@ type Fix struct {
 type Step struct {
 	Kind StepKind `json:"kind"`
 	Text string   `json:"text"`
-	// Key and Value are set for a property. An empty value removes it.
+	// Key and Value are set for a property.
 	Key   string `json:"key,omitempty"`
 	Value string `json:"value,omitempty"`
 }
@@ -143,7 +144,7 @@ func fromError(id ID, key string, err error) Finding {
 
 // sentence leaves the case of a first word that is a property's name or a variable's.
 func sentence(text string) string {
-	if first, _, _ := strings.Cut(text, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && !strings.ContainsAny(first, "._=:") {
+	if first, _, _ := strings.Cut(text, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	if strings.HasSuffix(text, "?") || strings.HasSuffix(text, ".") {

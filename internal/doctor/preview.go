@@ -132,31 +132,42 @@ func (v *visit) sample(ctx context.Context, id schemas.TableID) (*Sample, error)
 	return sample, err
 }
 
-// encode asks no registry. Avro is encoded under a made-up id, to show that it can be, and then again as JSON.
-func encode(settings *config.Connector, change *envelope.Change) ([]SampleRecord, error) {
-	newFormat := func(format config.Format) *envelope.Format {
-		return envelope.NewFormat(format, settings.Filter.Column, slog.New(slog.DiscardHandler))
-	}
-	format, readable := newFormat(settings.Format), settings.Format
-	var keySchema, valueSchema string
+func newFormat(format config.Format, filter *config.Filter) *envelope.Format {
+	return envelope.NewFormat(format, filter.Column, slog.New(slog.DiscardHandler))
+}
+
+// encodeOffline asks no registry. It gives each Avro schema that the format lacks a made-up id, and returns those too.
+func encodeOffline(format *envelope.Format, change *envelope.Change) (_ []envelope.Record, avro []*envelope.UnknownSchema, _ error) {
 	for {
 		records, err := format.NewEncoder().Records(change)
-		if schema, unknown := errors.AsType[*envelope.UnknownSchema](err); unknown && !format.Knows(schema) {
-			if format.Identify(schema, 1); schema.IsKey {
-				keySchema, readable.Key = schema.Avro.Text, config.Converter{Nulls: readable.Key.Nulls, NumericDecimals: true}
-			} else {
-				valueSchema, readable.Value = schema.Avro.Text, config.Converter{Nulls: readable.Value.Nulls, NumericDecimals: true}
-			}
-			continue
+		schema, unknown := errors.AsType[*envelope.UnknownSchema](err)
+		if !unknown || format.Knows(schema) {
+			return records, avro, err
 		}
-		if err == nil && keySchema+valueSchema != "" {
-			records, err = newFormat(readable).NewEncoder().Records(change)
-		}
-		return mapped(records, func(r envelope.Record) SampleRecord {
-			headers := mapped(r.Headers, func(h envelope.Header) SampleHeader { return SampleHeader{h.Key, partOf(h.Value, "")} })
-			return SampleRecord{r.Topic, partOf(r.Key, keySchema), partOf(r.Value, valueSchema), headers}
-		}), err
+		format.Identify(schema, 1)
+		avro = append(avro, schema)
 	}
+}
+
+// encode writes Avro to show that it can be written, and then the same again as JSON.
+func encode(settings *config.Connector, change *envelope.Change) ([]SampleRecord, error) {
+	records, avro, err := encodeOffline(newFormat(settings.Format, settings.Filter), change)
+	readable := settings.Format
+	var keySchema, valueSchema string
+	for _, schema := range avro {
+		if schema.IsKey {
+			keySchema, readable.Key = schema.Avro.Text, config.Converter{Nulls: readable.Key.Nulls, NumericDecimals: true}
+		} else {
+			valueSchema, readable.Value = schema.Avro.Text, config.Converter{Nulls: readable.Value.Nulls, NumericDecimals: true}
+		}
+	}
+	if err == nil && len(avro) > 0 {
+		records, _, err = encodeOffline(newFormat(readable, settings.Filter), change)
+	}
+	return mapped(records, func(r envelope.Record) SampleRecord {
+		headers := mapped(r.Headers, func(h envelope.Header) SampleHeader { return SampleHeader{h.Key, partOf(h.Value, "")} })
+		return SampleRecord{r.Topic, partOf(r.Key, keySchema), partOf(r.Value, valueSchema), headers}
+	}), err
 }
 
 func partOf(data []byte, avroSchema string) *Part {

@@ -1,11 +1,16 @@
 package doctor
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 )
 
@@ -13,11 +18,14 @@ import (
 const invisibleSince, mariaDBInvisibleSince = 80023, 100303
 
 func (d *database) checkTables(cascades map[string][]string) {
-	if d.reduced {
+	if len(d.captured) == 0 {
+		d.tables.skip("no table is captured")
+	} else if d.reduced {
 		d.tables.skip("keys and topics: %s", refusedKeys(d.Problems))
 	} else {
 		d.checkKeys()
 		d.checkTopics()
+		d.checkFormat()
 	}
 	d.checkCascades(cascades)
 	if err := d.start.CheckGuardrail(); err != nil {
@@ -90,6 +98,34 @@ func (d *database) checkTopics() {
 		finding.Property, finding.Fix.Advice = tableIncludeKey, "Take these out of "+tableIncludeKey+", and give them a connector with another topic.prefix."
 	}
 	d.tables.find(finding)
+}
+
+// checkFormat encodes a made-up row of each table. Whether a transform fails depends on real values, so a chain is
+// left out, and with it the converters that it leads to.
+func (d *database) checkFormat() {
+	settings := d.settings.Format
+	if len(settings.Transforms) > 0 {
+		settings.Transforms, settings.Key, settings.Value, settings.Header = nil, config.Converter{}, config.Converter{}, nil
+		d.tables.note("the transforms are not tried")
+	}
+	format := newFormat(settings, d.settings.Filter)
+	var first error
+	var refused []string
+	for _, table := range d.captured {
+		if table.Unknown != "" {
+			continue
+		}
+		change := &envelope.Change{Op: envelope.OpRead, Table: table, After: envelope.SampleRow(table), Source: &envelope.Source{Thread: envelope.NoThread}}
+		if _, _, err := encodeOffline(format, change); err != nil {
+			// The outer error describes the made-up row.
+			first, refused = cmp.Or(first, fmt.Errorf("no row of %s can be published: %w", table.ID, cmp.Or(errors.Unwrap(err), err))), append(refused, table.ID.String())
+		}
+	}
+	if first != nil {
+		finding := fromError(TableFormat, "", first)
+		finding.Subjects = refused
+		d.tables.find(finding)
+	}
 }
 
 func (d *database) checkCascades(cascades map[string][]string) {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/twmb/franz-go/pkg/sr"
+
 	"github.com/binwire/binwire/internal/config"
 )
 
@@ -43,8 +45,8 @@ func explainProbe(s server, err error) error {
 }
 
 func (c confluent) list(ctx context.Context) error {
-	var subjects []string
-	_, err := confluentID(1, c.client.Do(ctx, http.MethodGet, "/subjects?subjectPrefix=binwire-doctor", nil, &subjects))
+	_, err := c.client.Subjects(sr.WithParams(ctx, sr.SubjectPrefix("binwire-doctor")))
+	_, err = confluentID(1, err)
 	return err
 }
 

@@ -42,10 +42,9 @@ func TestTheCommand(t *testing.T) {
 	c.Run("CREATE TABLE command.`\x1b[2J` (n INT)")
 	c.Connector["table.exclude.list"] = "people"
 	text := run(t, 1, save(t, "c.properties", c.Connector))
-	t.Log("\n" + text)
 	for _, want := range []string{`FAULT \[grant-replication\]  \S+c.properties:\d+`, `WARNING \[table-keyless\]`, `(?m)^ +table.exclude.list=command.people$`, `skipped +Kafka's ACLs.*--worker`} {
 		if !regexp.MustCompile(want).MatchString(text) {
-			t.Errorf("the output lacks %s", want)
+			t.Errorf("the output lacks %s:\n%s", want, text)
 		}
 	}
 	c.Run(regexp.MustCompile(`(?m)^ +GRANT .*`).FindAllString(text, -1)...)
@@ -66,6 +65,17 @@ func TestTheCommand(t *testing.T) {
 	text = run(t, 1, connector, "--worker", save(t, "w.properties", c.Worker.With(stack.Config{"session.timeout.ms": "soon"})))
 	if !strings.Contains(text, "session.timeout.ms") || !strings.Contains(text, "table-keyless") {
 		t.Errorf("a refused worker has to leave MySQL checked:\n%s", text)
+	}
+}
+
+func TestAMalformedFileIsAFinding(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "c.json")
+	stack.Check(t, os.WriteFile(path, []byte("{\n\"name\": \"a\"\n\"database.password\": \"a-secret\"}"), 0o600))
+	var report doctor.Report
+	stack.Check(t, json.Unmarshal([]byte(run(t, 1, path, "--json")), &report))
+	if report.Faults != 1 || !strings.Contains(report.Findings[0].Message, "line 3") || clinic.State(&report, "mysql") != doctor.Skipped {
+		t.Errorf("%+v", report)
 	}
 }
 

@@ -156,6 +156,19 @@ func TestTablesThatAStartWouldRefuse(t *testing.T) {
 	c.Healthy("tables")
 }
 
+func TestTablesThatCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	c := shop(t, "typed")
+	c.Run("CREATE TABLE typed.each (id BIGINT UNSIGNED PRIMARY KEY, a BIT(1), b BIT(9), c DECIMAL(40,5), d FLOAT, e DOUBLE, f DATE, g TIME(6), h DATETIME(6), i TIMESTAMP NULL, " +
+		"j YEAR, k ENUM('x'), l SET('y'), m JSON, n POINT, o POLYGON, p BLOB, q BINARY(3), r BOOL, s TEXT CHARSET latin1, t TINYINT UNSIGNED, `u-v` INT)")
+	c.Healthy("tables")
+	c.Connector["column.mask.with.3.chars"] = "typed.people.(id|email)"
+	c.Follow(doctor.TableFormat, doctor.Fault, "Narrow that property", func() { c.Connector["column.mask.with.3.chars"] = "typed.people.email" })
+	c.Connector["value.converter"] = "io.confluent.connect.avro.AvroConverter"
+	c.Connector["value.converter.schema.registry.url"] = "http://127.0.0.1:" + clinic.ClosedPort(t)
+	c.Follow(doctor.TableFormat, doctor.Fault, "field.name.adjustment.mode", func() { c.Connector["field.name.adjustment.mode"] = "avro" })
+}
+
 func TestRefusedPropertiesDoNotHideOtherFindings(t *testing.T) {
 	t.Parallel()
 	c := shop(t, "partial").As("partial", "SELECT ON partial.*")

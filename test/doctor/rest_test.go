@@ -63,7 +63,7 @@ func besideARunningConnector(t *testing.T, worker *stack.Worker) {
 	}
 
 	readers := func() [][]string {
-		return stack.Must(db.Query("SELECT id FROM information_schema.processlist WHERE user='running' AND command LIKE 'Binlog Dump%' AND time >= 0 ORDER BY id LIMIT 1"))(t)
+		return stack.Must(db.Query("SELECT id FROM information_schema.processlist WHERE user='running' AND command LIKE 'Binlog Dump%' ORDER BY id LIMIT 1"))(t)
 	}
 	before := readers()
 	masked := c.Connector.With(stack.Config{"database.password": config.Mask})

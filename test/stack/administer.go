@@ -9,7 +9,7 @@ import (
 
 // KafkaScripts writes kafka-acls.sh and kafka-configs.sh into a directory. They run Kafka's own tools.
 func KafkaScripts(dir string) error {
-	for script, class := range map[string]string{"kafka-acls.sh": "org.apache.kafka.tools.AclCommand", "kafka-configs.sh": "kafka.admin.ConfigCommand"} {
+	for script, class := range map[string]string{"kafka-acls.sh": "org.apache.kafka.tools.AclCommand", "kafka-configs.sh": "org.apache.kafka.tools.ConfigCommand"} {
 		command, err := kafkaCommand(nil, class)
 		if err != nil {
 			return err

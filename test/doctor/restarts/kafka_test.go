@@ -114,7 +114,7 @@ func TestARegistry(t *testing.T) {
 		key := map[bool]string{true: "value.converter.schema.registry.url", false: "value.converter.apicurio.registry.url"}[right == registry.URL()]
 		c.Connector[key] = "http://127.0.0.1:" + clinic.ClosedPort(t)
 		c.Correct(doctor.RegistryUnreachable, doctor.Fault, right)
-		c.Connector[key] = "http://" + registry.Addr()
+		c.Connector[key] = "http://" + registry.Addr() + "/apis/elsewhere"
 		c.Correct(doctor.RegistryURL, doctor.Fault, right)
 	}
 	c.Connector = plain.With(registry.ConfluentAvro()).With(stack.Config{
