@@ -3,9 +3,10 @@ package binlog
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
-	"github.com/go-mysql-org/go-mysql/replication"
+	"github.com/go-mysql-org/go-mysql/serialization"
 	"github.com/google/uuid"
 
 	"github.com/binwire/binwire/offsets"
@@ -82,18 +83,31 @@ func distrust(e *Event, err *error) {
 	}
 }
 
+// parseTaggedOpening lists the fields itself: go-mysql's package of events would add a megabyte to every worker's memory.
 func parseTaggedOpening(e *Event) (opening Opening, err error) {
 	defer distrust(e, &err)
-	var tagged replication.GtidTaggedLogEvent
-	if err := tagged.Decode(e.Body); err != nil {
+	var (
+		flags, source                   = serialization.FieldIntFixed{Length: 1}, serialization.FieldIntFixed{Length: len(uuid.UUID{})}
+		number, lastCommitted, sequence serialization.FieldIntVar
+		tag                             serialization.FieldString
+		local, original, length         serialization.FieldUintVar
+	)
+	format := serialization.Format{Fields: []serialization.Field{
+		{Type: &flags}, {Type: &source}, {Type: &number}, {Type: &tag}, {Type: &lastCommitted}, {Type: &sequence},
+		{Type: &local}, {Type: &original}, {Type: &length},
+	}}
+	if err := serialization.Unmarshal(e.Body, &serialization.Message{Format: format}); err != nil {
 		return Opening{}, fmt.Errorf("%w: the tagged GTID at %s: %w", ErrDamaged, e.Place(), err)
 	}
+	if slices.ContainsFunc(format.Fields, func(f serialization.Field) bool { return f.Type == &original && f.Skipped }) {
+		original = local
+	}
 	return Opening{
-		GTID:     offsets.GTID{Source: offsets.Source{UUID: uuid.UUID(tagged.SID)}, Tag: tagged.Tag.String(), Number: tagged.GNO},
-		Micros:   int64(tagged.OriginalCommitTimestamp),
-		Length:   tagged.TransactionLength,
-		RowsOnly: tagged.CommitFlag&mayHoldStatements == 0,
+		GTID:     offsets.GTID{Source: offsets.Source{UUID: uuid.UUID(source.Value)}, Tag: gomysql.NewTag(tag.Value).String(), Number: number.Value},
+		Micros:   int64(original.Value),
+		Length:   length.Value,
+		RowsOnly: flags.Value[0]&mayHoldStatements == 0,
 
-		LocalMicros: int64(tagged.ImmediateCommitTimestamp),
+		LocalMicros: int64(local.Value),
 	}, nil
 }

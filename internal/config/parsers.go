@@ -110,11 +110,11 @@ func milliseconds(least int) func(string) (time.Duration, error) {
 	}
 }
 
-var topicCharacters = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+var topicCharacters = regexp.MustCompile(`^[a-zA-Z0-9._-]+$`)
 
 // topicName reads a topic's name, or a part of one.
 func topicName(value string) (string, error) {
-	if !topicCharacters.MatchString(value) {
+	if len(value) > maxTopicName || !topicCharacters.MatchString(value) {
 		return "", errors.New("a topic's name takes up to 249 ASCII letters, digits, dots, underscores and hyphens; use only those")
 	}
 	return value, nil
