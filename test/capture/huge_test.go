@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/binwire/binwire/offsets"
@@ -34,7 +35,11 @@ func TestHugeFile(t *testing.T) {
 			file := c.last.Position.File
 			c.exec(fmt.Sprintf("INSERT INTO t (id,pad) SELECT id, REPEAT('x',1<<20) FROM "+
 				"(SELECT DISTINCT 1+a.n+10*b.n+100*c.n+1000*d.n AS id FROM digits a, digits b, digits c, digits d ORDER BY id LIMIT %d) ids ORDER BY id", rows))
+			var memory runtime.MemStats
 			c.afterCommit = func(update offsets.Update) {
+				if runtime.ReadMemStats(&memory); memory.HeapAlloc > 128<<20 {
+					t.Errorf("the heap holds %d MiB", memory.HeapAlloc>>20)
+				}
 				if partial := update.Checkpoint.Partial; partial != nil && partial.Rows[0].Rows > rows-50 {
 					c.broken = os.ErrClosed
 				}

@@ -137,7 +137,7 @@ func (r *round) finishSnapshot(c *capture) error {
 func (r *round) strike(b burst) error {
 	for _, f := range b.faults {
 		if f.reads != nil && f.reads(r.rig) != r.source {
-			if err := cmp.Or(r.aim(f.reads(r.rig)), r.each(r.recover)); err != nil {
+			if err := cmp.Or(r.awaitReplica(executed), r.aim(f.reads(r.rig)), r.each(r.recover)); err != nil {
 				return err
 			}
 		}

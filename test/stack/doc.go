@@ -27,6 +27,8 @@
 //	stack.Check(t, db.Exec("INSERT INTO shop.item VALUES (1)"))
 //	records := stack.Must(broker.Await(1, "prefix.shop.item"))(t)
 //
+// StartBrokers starts a cluster, and Build makes a binary with other flags, for WorkerConfig.
+//
 // Every server can be stopped, killed, frozen and started again on its port; see Server.
 // Every wait is bounded by Patience. The servers are started afresh by each run, so run
 // tests that use binwire's binary with -count=1: go test cannot see that it has changed.
