@@ -88,7 +88,7 @@ func TestEditingKeepsSecrets(t *testing.T) {
 	p.click("Line 2")
 	p.await("String(getSelection()).includes('decimal.handling.mode')")
 
-	p.click("Discard edits")
+	p.click("Discard")
 	p.await("!document.querySelector('textarea').value.includes('decimal')")
 	p.addProperty("column.exclude.list", "edited.item.name")
 	p.click("Review and save")

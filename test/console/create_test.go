@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/binwire/binwire/test/stack"
@@ -61,9 +64,12 @@ func TestFromAnAddressToEvents(t *testing.T) {
 	for _, fix := range stack.Must(evaluate[[]string](p, "[...document.querySelectorAll('.notice.bad pre')].map(fix => fix.innerText)"))(t) {
 		exec(t, fix)
 	}
+	p.click("Test again")
+	p.see("Connected, and the server is ready")
 
 	p.click("Continue")
-	p.see("audit No key")
+	p.fill("Search tables", "shop.")
+	p.see("Tick all 2 ", "audit No key")
 	p.click("Continue")
 	p.see("Tick at least one table.")
 	p.click("orders")
@@ -101,9 +107,10 @@ func TestTicksBecomeAnExactFilter(t *testing.T) {
 	p.click("New connector")
 	p.connectAsRoot()
 	p.fill("Search tables", "tick")
+	p.see("Tick all 12 ")
 	p.click(ticked...)
 	p.click(odd, "left,out")
-	p.see("1 database without 1 table and 5 tables ticked")
+	p.see("6 tables ticked, and the future tables of 1 database.")
 	p.review("new-tables-odd")
 	p.click("Continue", "Only changes from now on")
 	p.fill("Connector name", "ticks")
@@ -118,6 +125,30 @@ func TestTicksBecomeAnExactFilter(t *testing.T) {
 		want = append(want, "ticks."+table)
 	}
 	wantCaptured(t, worker, "ticks", want...)
+}
+
+func TestAPointInTimeAndAPrefixThatIsTaken(t *testing.T) {
+	t.Parallel()
+	makeItems(t, "timed")
+	since := time.Now().Truncate(time.Second).Add(2 * time.Second)
+	worker := startWorker(t)
+	stack.Check(t, worker.Register("earlier", db.Connector("timed", "timed")))
+	p := newTab(t)
+	command(p, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
+	p.do(chromedp.Navigate(worker.URL + "/ui/#/new"))
+	time.Sleep(time.Until(since))
+	exec(t, "INSERT INTO timed.item VALUES (4, 'spoon', 1)")
+
+	p.connectAsRoot()
+	p.fill("Search tables", "timed.")
+	p.click("Tick all 1", "Continue", "A point in time", "Since")
+	p.await("document.activeElement.value = " + quoted(since.In(time.FixedZone("Tokyo", 9*3600)).Format("2006-01-02T15:04:05")))
+	p.click("Continue")
+	p.await("document.activeElement.validationMessage?.includes('earlier has this prefix')")
+	p.fill("Topic prefix", "since")
+	p.click("Continue", "Create connector")
+	p.see("Rows published 1")
+	awaitRecords(t, 1, "since.timed.item")
 }
 
 // tabTo presses Tab until a control shows that it has the focus.

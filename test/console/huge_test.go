@@ -15,7 +15,7 @@ import (
 func TestHugeCluster(t *testing.T) {
 	const connectors, tables, mostElements = 50, 10_000, 1500
 	var script strings.Builder
-	script.WriteString("CREATE DATABASE many; USE many;")
+	script.WriteString("SET sql_log_bin = 0; CREATE DATABASE many; USE many;")
 	for i := range tables {
 		fmt.Fprintf(&script, "CREATE TABLE t%05d (id INT PRIMARY KEY) ENGINE=MEMORY;", i)
 	}
@@ -56,5 +56,5 @@ func TestHugeCluster(t *testing.T) {
 	step("searching the server's tables", func() { p.fill("Search tables", "many.t") }, "1–50 of 10,000")
 	step("ticking them all", func() { p.click("Tick all 10,000") }, "10,000 tables ticked")
 	p.review("huge-new-tables")
-	step("their review", func() { p.click("Continue", "Only changes from now on", "Continue") }, "Filters : Passed")
+	step("their review", func() { p.click("Continue", "Only changes from now on", "Continue") }, "10000 of")
 }

@@ -17,6 +17,11 @@ async function signal({ call }, type, data) {
   await cluster.refresh();
 }
 
+// A signal takes a plain name as it is, and a refusal then quotes what was typed.
+function expressionFor(table) {
+  return /^\w+\.\w+$/.test(table) ? table : literal(table, true);
+}
+
 export function askSnapshot(connector, table = '') {
   const { control, suggestions } = tableInput(connector, { value: table });
   openDialog({
@@ -28,7 +33,7 @@ export function askSnapshot(connector, table = '') {
     verb: 'Start snapshot',
     async action() {
       const chosen = control.value.trim();
-      await signal(connector, 'execute-snapshot', { 'data-collections': [chosen ? literal(chosen, true) : '.*'] });
+      await signal(connector, 'execute-snapshot', { 'data-collections': [chosen ? expressionFor(chosen) : '.*'] });
       toast(`Reading ${chosen || 'all tables'} again.`);
     },
   });

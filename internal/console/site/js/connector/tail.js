@@ -60,7 +60,7 @@ export function tailTab(connector, signal, query) {
 
   function draw() {
     if (!held && !isInUse()) showWaiting();
-    render(above, staleNotice('the tail', failed), list.children.length === 0 && !failed && (cursor ? nothingYet(connector, table) : loading('Opening the tail')));
+    render(above, staleNotice('the tail', failed), list.children.length === 0 && !failed?.status && (cursor ? nothingYet(connector, table) : loading('Opening the tail')));
     render(status, passedOver > 0 && `A sample: ${plural(passedOver, 'change')} passed unseen`);
     render(buttons,
       waiting.length > 0 && button(`Show ${plural(waiting.length, 'new change')}`, () => { showWaiting(); draw(); }, { look: 'quiet' }),

@@ -35,7 +35,7 @@ export async function call(method, path, { query = {}, body, signal, raw = false
     text = await response.text();
   } catch {
     signal?.throwIfAborted();
-    throw new CallError(0, 'The worker does not answer.');
+    throw new CallError(0, `Nothing answers at ${root.host}.`);
   }
   // A proxy that has lost the worker answers with a page of its own.
   if (text && !response.headers.get('Content-Type')?.startsWith('application/json')) {

@@ -1,7 +1,7 @@
 // Step 1: the server's address and account, tested by the doctor.
 
 import { h, render } from '../core/dom.js';
-import { submitButton } from '../ui/buttons.js';
+import { button, submitButton } from '../ui/buttons.js';
 import { field, input, select } from '../ui/fields.js';
 import { examine, findings } from '../ui/findings.js';
 import { failure, notice } from '../ui/parts.js';
@@ -39,7 +39,7 @@ export function connectStep({ draft, signal, next }) {
 
   function setConnected(now) {
     connected = now;
-    render(buttons, submitButton(connected ? 'Continue' : 'Test connection'));
+    render(buttons, connected && button('Test again', test), submitButton(connected ? 'Continue' : 'Test connection'));
   }
 
   async function test() {

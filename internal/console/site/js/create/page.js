@@ -48,6 +48,7 @@ function createPage(steps, otherWay, signal) {
     });
     if (step.kept) kept.set(step, view);
     render(trail, steps.map(({ label }, at) => marker(label, at, index)));
+    otherWay.hidden = index > 0;
     stage.replaceChildren(view.element);
     return view;
   }

@@ -1,33 +1,36 @@
 // The ticked tables, and the filter that captures just those.
+//
+// Databases and tables are those of POST /doctor/tables, which gives each the expression that matches it alone.
 
 import { literal } from '../core/patterns.js';
 
 export class Selection {
-  // By name: {whole, listed}. Listed are the filter's entries for the ticked tables or, in a whole database, the unticked.
-  #databases = new Map();
-  /** Is set if the server has databases whose names differ from ticked ones only in case, which filters ignore. */
-  exactCase = false;
+  // By name: {database, whole, listed}. Listed are the expressions of the ticked tables or, in a whole database, of the unticked.
+  #ticks = new Map();
 
   #of(database) {
-    if (!this.#databases.has(database)) this.tickDatabase(database, false);
-    return this.#databases.get(database);
+    if (!this.#ticks.has(database.database)) this.tickDatabase(database, false);
+    return this.#ticks.get(database.database);
+  }
+
+  get #used() {
+    return [...this.#ticks.values()].filter(({ whole, listed }) => whole || listed.size > 0);
   }
 
   /** Ticks a database, with the tables that it will get, or unticks all of it. */
   tickDatabase(database, whole) {
-    this.#databases.set(database, { whole, listed: new Set() });
+    this.#ticks.set(database.database, { database, whole, listed: new Set() });
   }
 
-  /** Ticks or unticks a table from the doctor's list. */
-  tick({ database, include }, ticked) {
+  tick(database, table, ticked) {
     const { whole, listed } = this.#of(database);
-    if (ticked === whole) listed.delete(include);
-    else listed.add(include);
+    if (ticked === whole) listed.delete(table.include);
+    else listed.add(table.include);
   }
 
-  has({ database, include }) {
+  has(database, table) {
     const { whole, listed } = this.#of(database);
-    return whole !== listed.has(include);
+    return whole !== listed.has(table.include);
   }
 
   /** Returns the state of a database's checkbox. */
@@ -37,30 +40,17 @@ export class Selection {
   }
 
   clear() {
-    this.#databases.clear();
+    this.#ticks.clear();
   }
 
-  /** Counts the whole databases, the tables left out of those, and the tables ticked one by one. */
+  /** Counts the ticked tables, and the whole databases among them. */
   get counts() {
-    const counts = { databases: 0, exceptions: 0, tables: 0 };
-    for (const { whole, listed } of this.#databases.values()) {
-      if (whole) counts.databases++;
-      counts[whole ? 'exceptions' : 'tables'] += listed.size;
-    }
-    return counts;
-  }
-
-  get #used() {
-    return [...this.#databases].filter(([, { whole, listed }]) => whole || listed.size > 0);
+    const tablesOf = ({ database, whole, listed }) => whole ? database.tables - listed.size : listed.size;
+    return { tables: this.#used.reduce((sum, each) => sum + tablesOf(each), 0), databases: this.#used.filter(each => each.whole).length };
   }
 
   get firstDatabase() {
-    return this.#used[0]?.[0];
-  }
-
-  /** Is a filter for the databases that would make exactCase necessary. */
-  get namesakes() {
-    return { 'database.include.list': this.#used.map(([database]) => `(?!${literal(database, true)}$)${literal(database)}`).join(',') };
+    return this.#used[0]?.database.database;
   }
 
   /** Returns the connector's filters, or null if nothing is ticked. */
@@ -68,14 +58,13 @@ export class Selection {
     const used = this.#used;
     if (used.length === 0) return null;
     return {
-      'database.include.list': used.map(([database]) => literal(database, this.exactCase)).join(','),
-      ...used.some(([, { listed }]) => listed.size > 0) && { 'table.include.list': used.flatMap(each => entries(each, this.exactCase)).join(',') },
+      'database.include.list': used.map(({ database }) => literal(database.database, database.case_twin)).join(','),
+      ...used.some(({ listed }) => listed.size > 0) && { 'table.include.list': used.flatMap(expressions).join(',') },
     };
   }
 }
 
-function entries([database, { whole, listed }], exactCase) {
+function expressions({ database, whole, listed }) {
   if (!whole) return [...listed];
-  const unless = listed.size > 0 ? `(?!(?:${[...listed].join('|')})$)` : '';
-  return `${unless}${literal(database, exactCase)}\\..*`;
+  return listed.size > 0 ? `(?!(?:${[...listed].join('|')})$)${database.include}` : database.include;
 }

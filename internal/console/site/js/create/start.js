@@ -1,5 +1,6 @@
 // Step 3: where the connector begins, and what it and its topics are called.
 
+import { call } from '../core/api.js';
 import { cluster } from '../core/cluster.js';
 import { h } from '../core/dom.js';
 import { submitButton } from '../ui/buttons.js';
@@ -13,7 +14,7 @@ const MODES = {
   timestamp: ['A point in time', 'Replays the changes since then, and no existing rows.'],
 };
 
-export function startStep({ draft, next, back }) {
+export function startStep({ draft, signal, next, back }) {
   const name = input({ required: true, value: freeName(draft.selection.firstDatabase) });
   const prefix = input({ required: true, value: name.value, pattern: '[A-Za-z0-9._\\-]+', title: 'Letters, digits, dots, dashes and underscores' });
   const since = input({ type: 'datetime-local', step: 1, required: true });
@@ -21,19 +22,28 @@ export function startStep({ draft, next, back }) {
   const modes = h('fieldset', { onchange: showSince }, h('legend', 'Start with'),
     h('div.stack.tight', Object.entries(MODES).map(([value, words]) => choice({ name: 'mode', value, checked: value === 'initial' }, ...words))));
   const mode = () => modes.querySelector(':checked').value;
+  let prefixChosen = false;
 
   function showSince() {
     sinceField.hidden = since.disabled = mode() !== 'timestamp';
   }
 
   // The prefix follows the name until it has been given one of its own.
-  prefix.onchange = () => { prefix.dataset.chosen = ''; };
+  prefix.oninput = () => {
+    prefixChosen = true;
+    prefix.setCustomValidity('');
+  };
   name.oninput = () => {
     name.setCustomValidity(isTaken(name.value.trim()) ? 'Another connector has this name.' : '');
-    if (!('chosen' in prefix.dataset)) prefix.value = topicSafe(name.value);
+    if (prefixChosen) return;
+    prefix.value = topicSafe(name.value);
+    prefix.setCustomValidity('');
   };
 
-  function submit() {
+  async function submit() {
+    const owner = await ownerOf(prefix.value, signal);
+    prefix.setCustomValidity(owner ? `The connector ${owner} has this prefix, so the two would share topics.` : '');
+    if (!prefix.reportValidity()) return;
     draft.name = name.value.trim();
     draft.fixes = {};
     draft.start = {
@@ -54,6 +64,11 @@ export function startStep({ draft, next, back }) {
 
 function topicSafe(name) {
   return name.replace(/[^A-Za-z0-9_-]+/g, '-').replace(/^-+|-+$/g, '');
+}
+
+async function ownerOf(prefix, signal) {
+  const connectors = await call('GET', 'connectors', { query: { expand: 'info' }, signal });
+  return Object.values(connectors).find(({ info }) => info.config['topic.prefix'] === prefix)?.info.name;
 }
 
 function isTaken(name) {

@@ -26,7 +26,7 @@ export function overviewPage(signal) {
     charts.element.hidden = list.element.hidden = connectors.length === 0;
     if (!overview) return render(notices, h('div.card', loading('Asking the worker')));
     const troubled = connectors.filter(troubleOf).sort((a, b) => (troubleOf(b).tone === 'bad') - (troubleOf(a).tone === 'bad'));
-    render(summary, verdict(connectors, troubled));
+    render(summary, verdict(overview, troubled));
     render(notices, connectors.length === 0 ? welcome() : troubles(troubled));
     charts.update(cluster.totals);
     list.update(connectors);
@@ -37,7 +37,7 @@ export function overviewPage(signal) {
   return { title: 'Connectors', element: h('div.stack', heading, notices, charts.element, list.element, workers) };
 }
 
-function verdict(connectors, troubled) {
+function verdict({ connectors, workers }, troubled) {
   if (connectors.length === 0) return 'None yet';
   const say = (tone, words) => [h(`span.toned.${tone}`, icon(tone)), words];
   if (troubled.length > 0) {
@@ -46,7 +46,10 @@ function verdict(connectors, troubled) {
   const states = Map.groupBy(connectors, connector => stateOf(connector).label.toLowerCase());
   const counts = [...states].map(([label, those]) => `${count(those.length)} ${label}`).join(', ');
   const warnings = connectors.reduce((sum, connector) => sum + connector.warnings, 0);
-  return warnings > 0 ? say('warn', `${counts}, with ${plural(warnings, 'warning')}`) : say('good', `All is well: ${counts}`);
+  const unhealthy = workers.filter(worker => worker.trouble).length;
+  if (unhealthy > 0) return say('warn', `${counts}, with ${plural(unhealthy, 'unhealthy worker')}`);
+  if (warnings > 0) return say('warn', `${counts}, with ${plural(warnings, 'warning')}`);
+  return connectors.every(connector => connector.state === 'RUNNING') ? say('good', `All is well: ${counts}`) : say('neutral', counts);
 }
 
 function troubles(troubled) {

@@ -18,7 +18,7 @@ function lost({ status, message }) {
   if (status === 401) return banner('bad', 'You are signed out.', 'The worker no longer accepts this password.', button('Sign in', () => location.reload(), { look: 'small.push' }));
   const age = cluster.heardAt ? ` What you see is from ${moment(cluster.heardAt)}.` : '';
   const title = status === 0 ? 'The console has lost the worker.' : 'The worker is not ready.';
-  return banner('bad', title, `${message.replace(/\.?$/, '.')}${age} It keeps trying.`);
+  return banner('bad', title, `${message.replace(/\.?$/, '.')}${age} This page keeps trying.`);
 }
 
 function banner(tone, title, explanation, action) {
