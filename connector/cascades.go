@@ -41,7 +41,7 @@ type consequence struct {
 // cascade marks as diverged the tables to which the server may have carried on a rows event. The binlog cannot tell whether it did.
 func (a *assembler) cascade(b *binding, e *binlog.Event, op envelope.Op) {
 	c := &a.cascades
-	if !a.history.catalog.Cascades() || op == envelope.OpCreate || len(e.Body) <= numberSize || e.Body[numberSize]&skipsForeignKeys != 0 {
+	if !a.history.catalog.Cascades() || a.server.LogsCascades || op == envelope.OpCreate || len(e.Body) <= numberSize || e.Body[numberSize]&skipsForeignKeys != 0 {
 		return
 	}
 	p := c.parents[b]

@@ -127,7 +127,7 @@ func (n *snapshots) beginPass() error {
 	}
 	// A gate has gone, and a replay of the stream has to find it gone.
 	n.endPass()
-	return cmp.Or(n.seq.checkpoint(), n.seq.pipe.wait())
+	return n.seq.settle()
 }
 
 func (n *snapshots) startClock(p *pass) {

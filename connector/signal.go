@@ -29,7 +29,6 @@ const maxSignalID = 256
 var (
 	// ErrBadSignal is in the error for a signal that was refused, and would be again.
 	ErrBadSignal = errors.New("the signal is refused")
-	errResting   = errors.New("the connector has read its tables, and its snapshot.mode does not stream")
 	errHuge      = fmt.Errorf("it is over the limit of %d bytes for a signal; send several", MaxSignalBytes)
 )
 
@@ -64,12 +63,14 @@ type pendingSignal struct {
 	Signal
 	ctx    context.Context
 	answer chan error
+	// hold, if set, takes the place of the signal.
+	hold *hold
 }
 
 // Signal has the running connector act on a signal, and returns once its effect is stored. It may be called at any time.
 // After an error other than ErrBadSignal the signal may or may not have been obeyed, and can be sent again.
 func (c *Connector) Signal(ctx context.Context, signal Signal) error {
-	pending := pendingSignal{signal, ctx, make(chan error, 1)}
+	pending := pendingSignal{Signal: signal, ctx: ctx, answer: make(chan error, 1)}
 	select {
 	case c.signals <- pending:
 	case <-ctx.Done():
@@ -117,6 +118,13 @@ func (c *Connector) refuseSignal(id string, cause error) error {
 	return fmt.Errorf("%w: %w", ErrBadSignal, cause)
 }
 
+func (c *Connector) refuseAtRest(pending pendingSignal) error {
+	if pending.hold != nil {
+		return ErrResting
+	}
+	return c.refuseSignal(pending.ID, ErrResting)
+}
+
 // inbox is nil while a checkpoint would be put off, or would split a transaction.
 func (s *sequencer) inbox() <-chan pendingSignal {
 	if s.assembler.midTransaction() || s.pipe.delivery.Cadence().Replaying {
@@ -130,9 +138,12 @@ func (n *snapshots) answer(pending pendingSignal) error {
 	if pending.ctx.Err() != nil {
 		return nil
 	}
+	if pending.hold != nil {
+		return n.standStill(pending)
+	}
 	refusal, err := n.obey(pending.Signal)
 	if err == nil && refusal == nil {
-		err = cmp.Or(n.seq.checkpoint(), n.seq.pipe.wait())
+		err = n.seq.settle()
 	}
 	pending.answer <- cmp.Or(err, refusal)
 	return err

@@ -105,10 +105,15 @@ func (n *snapshots) observe(e *binlog.Event) error {
 	if e.End > n.place.Pos || e.File != n.place.File {
 		n.place.File, n.place.Pos = e.File, e.End
 	}
-	if n.pass == nil {
-		return nil
+	if n.pass != nil {
+		if err := n.readIfThere(); err != nil {
+			return err
+		}
 	}
-	return n.readIfThere()
+	if survey := n.seq.connector.survey; survey != nil {
+		return survey.advance(n)
+	}
+	return nil
 }
 
 func compareOffsets(a, b offsets.Position) int {
@@ -121,7 +126,7 @@ func (n *snapshots) reached(goal offsets.Position) bool {
 
 func (n *snapshots) readIfThere() error {
 	a := n.seq.assembler
-	if a.txn.begun || a.txn.file != "" || !n.reached(n.pass.High) {
+	if a.inTransaction() || !n.reached(n.pass.High) {
 		return nil
 	}
 	defer n.endPass()
@@ -180,6 +185,10 @@ func (n *snapshots) step() error {
 
 // finish ends the session if it has done what it was for. A stream that is to stop at the binlog's end has to be asked for anew.
 func (n *snapshots) finish() error {
+	if survey := n.seq.connector.survey; survey != nil {
+		n.running = false
+		return survey.advance(n)
+	}
 	if !n.running {
 		return nil
 	}

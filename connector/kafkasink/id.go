@@ -1,6 +1,7 @@
 package kafkasink
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +69,17 @@ func recordID(record *kafka.Record) []byte {
 		}
 	}
 	return nil
+}
+
+// Provenance gives the transaction and the db.table in a record's id, or nothing if it has none. Both are borrowed from the record.
+func Provenance(record *kafka.Record) (transaction, table []byte) {
+	bar := []byte{'|'}
+	transaction, rest, _ := bytes.Cut(recordID(record), bar)
+	_, table, _ = bytes.Cut(rest, bar)
+	for range 2 { // the role and the row, from the end, since a name may hold a bar
+		table = table[:max(bytes.LastIndexByte(table, '|'), 0)]
+	}
+	return transaction, table
 }
 
 func transactionOf(id string) string {

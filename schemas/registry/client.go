@@ -38,6 +38,9 @@ type api interface {
 	register(ctx context.Context, s subject, schema string) (id int64, err error)
 	find(ctx context.Context, s subject, schema string) (id int64, err error)
 	latest(ctx context.Context, s subject) (id int64, schema string, err error)
+	read(ctx context.Context, id int64) (schema string, err error)
+	// list asks for little, to see that a registry answers.
+	list(ctx context.Context) error
 }
 
 // A subject is what the versions of a schema are kept under. Only Apicurio's own API has groups.
@@ -56,10 +59,8 @@ func (c *Client) ID(ctx context.Context, topic string, isKey bool, schema schema
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.servers == nil {
-		if c.servers, err = newServers(c.settings); err != nil {
-			return 0, fmt.Errorf("prepare the connection to the schema registry: %w", err)
-		}
+	if err := c.connectLocked(); err != nil {
+		return 0, err
 	}
 	var outages []string
 	for i, s := range c.servers {
@@ -76,6 +77,15 @@ func (c *Client) ID(ctx context.Context, topic string, isKey bool, schema schema
 		outages = append(outages, fmt.Sprintf("%s: %v", s.url, causeOf(err)))
 	}
 	return 0, fmt.Errorf("%w, so subject %s has to wait: %s", ErrUnavailable, subject, strings.Join(outages, "; "))
+}
+
+func (c *Client) connectLocked() (err error) {
+	if c.servers == nil {
+		if c.servers, err = newServers(c.settings); err != nil {
+			return fmt.Errorf("prepare the connection to the schema registry: %w", err)
+		}
+	}
+	return nil
 }
 
 func (c *Client) subjectOf(topic string, isKey bool, record string) (subject, error) {

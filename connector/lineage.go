@@ -1,0 +1,21 @@
+package connector
+
+import (
+	"slices"
+
+	"github.com/binwire/binwire/schemas/ddl"
+)
+
+// noteLineage keeps with a statement's versions what their definitions cannot show: the names that tables and columns had before.
+func (a *assembler) noteLineage(effect *ddl.Effect) {
+	added := a.history.added[len(a.history.added)-len(effect.Definitions):]
+	for i := range added {
+		version, id := &added[i], added[i].ID
+		version.FormerColumns = effect.FormerColumns[id]
+		for _, rename := range slices.Backward(effect.Renamed) {
+			if rename.To == id && !rename.Swap && version.Table != nil {
+				id, version.FormerName = rename.From, rename.From
+			}
+		}
+	}
+}
