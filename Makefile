@@ -42,8 +42,8 @@ test-matrix: ## Run the cases and the tests of types, DDL and crashes on each of
 	done; \
 	echo "=== all"; printf '%-4s %s\n' $$results; case $$results in *FAIL*) exit 1; esac
 
-test-huge: ## Read a binlog of over 4 GiB and an event of over 1 GiB; show 50 connectors and 10,000 tables in the console
-	go test -count=1 -tags=huge -timeout=30m -run=TestHuge ./test/capture
+test-huge: ## Read a binlog of over 4 GiB and an event of over 1 GiB; verify five million rows; show 50 connectors and 10,000 tables in the console
+	go test -count=1 -p=1 -tags=huge -timeout=30m -run=TestHuge ./test/capture ./test/verify
 	go test -count=1 -tags=huge,peers -timeout=30m -run=TestHuge ./test/console
 
 test-faults: ## Inject over 200 faults, and then plant some in the code; ARGS=-seed=N repeats a run

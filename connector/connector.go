@@ -83,6 +83,9 @@ type Connector struct {
 	sink     Sink
 	options  Options
 	signals  chan pendingSignal
+	lapses   lapses
+	// survey is set if the connector is one.
+	survey *surveying
 
 	// reporting keeps the statuses in order. It is taken before mu.
 	reporting sync.Mutex
@@ -128,6 +131,7 @@ func (c *Connector) Run(ctx context.Context) error {
 	c.failures, c.halt, c.planned, c.notified, c.startedAt = 0, nil, false, false, time.Now()
 	c.options.Monitor.setRunning(true)
 	defer c.options.Monitor.setRunning(false)
+	var displaced displacements
 	for {
 		err := c.runSession(ctx)
 		refused, isRefusal := errors.AsType[*refusal](err)
@@ -146,7 +150,7 @@ func (c *Connector) Run(ctx context.Context) error {
 			c.halt = refused
 		case errors.Is(err, ErrReopen):
 			c.options.Log.Info(err.Error())
-		case !IsRetry(err):
+		case !IsRetry(err), displaced.showRival(err):
 			return err
 		default:
 			if err := c.pause(ctx, err); err != nil {
@@ -163,7 +167,7 @@ func (c *Connector) rest(ctx context.Context) {
 	for !c.options.StopAtEnd {
 		select {
 		case signal := <-c.signals:
-			signal.answer <- c.refuseSignal(signal.ID, errResting)
+			signal.answer <- c.refuseAtRest(signal)
 		case <-ctx.Done():
 			return
 		}

@@ -234,6 +234,7 @@ func (p *pipeline) write() error {
 func (p *pipeline) writeBatch(batch Batch) (Pending, error) {
 	for _, omitted := range batch.Findings().Omissions {
 		p.omissions.note(&omitted)
+		p.connector.lapses.note(omitted.Table)
 	}
 	return batch.Write(p.ctx)
 }

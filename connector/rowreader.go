@@ -98,7 +98,7 @@ func (r *rowReader) read(s *segment, yield func(*envelope.Change) bool) bool {
 	c := &r.change
 	*c = envelope.Change{
 		Op: s.op, Table: s.table, Schema: s.schema, Source: &s.source,
-		Row: s.row, Ordinal: s.ordinal, Preceding: s.preceding, Counts: s.counts, Notification: s.notification,
+		Row: s.row, Ordinal: s.ordinal, Preceding: s.preceding, Counts: s.counts, Notification: s.notification, Repair: s.repair,
 	}
 	if s.decoder == nil {
 		return yield(c)

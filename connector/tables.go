@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/binwire/binwire/envelope"
@@ -16,7 +17,7 @@ import (
 const (
 	// maxBindings bounds the table maps that are remembered.
 	maxBindings = 1 << 15
-	// maxDecoded bounds the columns for which decoders are kept, at about 100 bytes each.
+	// maxDecoded bounds the columns of those that have decoders, at about 150 bytes each.
 	maxDecoded = 1 << 15
 	// numberSize is that of the table's number, with which a table map and a rows event begin.
 	numberSize = 6
@@ -71,9 +72,9 @@ func (t *tables) trim() {
 		clear(t.shadows)
 	}
 	if t.decoded > maxDecoded {
-		for _, b := range t.byBody {
-			*b = binding{body: b.body, tableMap: b.tableMap, confirmed: b.confirmed}
-		}
+		// One that is confirmed would take a question to the server to make again.
+		maps.DeleteFunc(t.byNumber, func(_ uint64, b *binding) bool { return b.decoder != nil && !b.confirmed })
+		maps.DeleteFunc(t.byBody, func(_ string, b *binding) bool { return b.decoder != nil && !b.confirmed })
 		t.decoded = 0
 	}
 }

@@ -83,7 +83,7 @@ func (t *Tally) begin(ctx context.Context) context.Context {
 
 // Add counts a change, unless it is not a table's.
 func (t *Tally) Add(c *envelope.Change) {
-	if t == nil || c.Table == nil {
+	if t == nil || c.Table == nil || c.Op == envelope.OpRepair {
 		return
 	}
 	if t.current == nil || t.current.table != c.Table {

@@ -18,6 +18,8 @@ const (
 	OpHeartbeat Op = 'h' // a sign of life, whose Source may be empty
 	// OpNotification is a step of a snapshot, for the notification topic. Its Source is empty.
 	OpNotification Op = 'n'
+	// OpRepair mends one key of Table's topic, with records that are encoded already. Its Source is empty.
+	OpRepair Op = 'R'
 )
 
 // HasBefore reports whether a change of this kind has a row as it was.
@@ -48,6 +50,8 @@ type Change struct {
 	Counts []TableCount
 	// Notification is set for OpNotification.
 	Notification *Notification
+	// Repair is set for OpRepair, in place of Before and After.
+	Repair []Record
 }
 
 // EventCount counts a transaction's events: all of them, and those of one table.

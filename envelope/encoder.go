@@ -93,6 +93,8 @@ func (e *Encoder) Records(c *Change) ([]Record, error) {
 		e.addHeartbeat()
 	case OpNotification:
 		e.addNotification()
+	case OpRepair:
+		e.records = append(e.records, c.Repair...)
 	default:
 		if err := e.turnTo(c.Table); err != nil {
 			return nil, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/binwire/binwire/internal/config"
 )
 
 const unnamedRecord = "io.confluent.connect.avro.ConnectDefault"
@@ -39,6 +41,11 @@ func splitAvroName(full string) (namespace, name string) {
 
 // javaEscapes turns what Go's escaping of a query gives into what Java's does.
 var javaEscapes = strings.NewReplacer("%2A", "*", "~", "%7E")
+
+// AvroFieldName is the name that a struct's field has in Avro.
+func AvroFieldName(name string, options *config.Avro) string {
+	return (&avroWriter{options: options}).scrub(name)
+}
 
 // scrub is scrub.invalid.names: a name is escaped as in a URL, and what is still forbidden becomes an underscore.
 func (w *avroWriter) scrub(name string) string {

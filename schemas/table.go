@@ -70,6 +70,11 @@ type ForeignKey struct {
 	Name string `json:"name"`
 	// Cascades marks CASCADE and SET NULL, by which the server changes the table's rows without row events.
 	Cascades bool `json:"cascades,omitempty"`
+	// The rest is set only for such a key: its parent, the columns there as they were named then, and the changes that it carries on.
+	Parent     TableID  `json:"parent,omitzero"`
+	Referenced []string `json:"referenced,omitempty"`
+	OnDelete   bool     `json:"on_delete,omitempty"`
+	OnUpdate   bool     `json:"on_update,omitempty"`
 }
 
 // Period is a span of time that two columns of each row bound.

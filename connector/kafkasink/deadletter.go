@@ -34,6 +34,10 @@ func flawOf(err error) flaw {
 
 // omit does what the settings say about a change that cannot be published. By default, that is to stop.
 func (p *preparer) omit(ctx context.Context, change *envelope.Change, kind flaw, cause error) error {
+	if change.Op == envelope.OpRepair { // which loses nothing, and so is no reason to stop
+		p.result.findings.Omissions = append(p.result.findings.Omissions, connector.Omission{Table: change.Table.ID, Cause: cause})
+		return nil
+	}
 	settings := &p.sink.settings.Delivery
 	omitted := connector.Omission{Cause: cause, DeadLettered: settings.DeadLetters.Topic != ""}
 	if omitted.DeadLettered {

@@ -118,6 +118,16 @@ func (e *ends) advance(placed placement) bool {
 	return placed.end < 0 || placed.end >= least
 }
 
+func (e *ends) forgetLosses(partitions []kafka.TopicPartition) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, tp := range partitions {
+		sound := e.known[tp]
+		sound.Lost = false
+		e.known[tp], e.changed[tp] = sound, struct{}{}
+	}
+}
+
 // takeChanged gives the entries that a checkpoint has to store.
 func (e *ends) takeChanged() []offsets.Entry {
 	e.mu.Lock()

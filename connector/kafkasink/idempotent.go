@@ -25,6 +25,8 @@ type idempotent struct {
 	ends *ends
 	// introducing is held while partitions get their first ends.
 	introducing sync.Mutex
+	// lost lists the partitions whose ends tell of a loss. It belongs to the goroutine that waits for acknowledgements.
+	lost []kafka.TopicPartition
 	// replaying says that tails are left.
 	replaying atomic.Bool
 
@@ -145,6 +147,11 @@ func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connect
 	}
 	ending := d.ending
 	return func(ctx context.Context) error {
+		// Once a checkpoint tells of the losses, it alone does, so that a repair can end them.
+		if len(update.Checkpoint.Diverged) > 0 {
+			d.ends.forgetLosses(d.lost)
+			d.lost = nil
+		}
 		if err := d.sendAndWait(ctx, d.checkpointBatches(update, d.ends.takeChanged())); err != nil {
 			return fmt.Errorf("store a checkpoint: %w", err)
 		}

@@ -87,7 +87,7 @@ func (d *idempotent) recoverEnds(ctx context.Context, mine owner, state *offsets
 			entries = append(entries, now.entry())
 		}
 		if now.Lost {
-			state.Lost = append(state.Lost, now.Topic)
+			state.Lost, d.lost = append(state.Lost, now.Topic), append(d.lost, now.partition())
 		}
 	}
 	state.Lost = slices.Compact(state.Lost)

@@ -49,6 +49,7 @@ func commandGroups(version string, log *slog.Logger) []commandGroup {
 		}},
 		{"Check and recover:", []*cobra.Command{
 			doctorCommand(),
+			verifyCommand(),
 			savepointCommand(),
 		}},
 		{"Move from and to Debezium:", []*cobra.Command{

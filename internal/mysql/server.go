@@ -23,6 +23,8 @@ type Server struct {
 	// FiltersBinlog says that binlog-do-db or binlog-ignore-db is set. They judge DDL
 	// by its session's default database, so the binlog can lack that of any table.
 	FiltersBinlog bool
+	// LogsCascades says that what a foreign key carries on has row events too, as it has by default from MySQL 9.6 on.
+	LogsCascades bool
 }
 
 // CheckReplicaID refuses the server's own id for a reader of its binlog.
@@ -53,7 +55,7 @@ func (c *Conn) Inspect() (Server, error) {
 func (c *Conn) Faults() (faults []error, err error) {
 	defer c.allow(c.settings.ValidationTimeout)()
 	variables, err := c.Variables("server_uuid", "server_id", "gtid_mode", "lower_case_table_names", "log_bin", "binlog_format", "binlog_row_image",
-		"log_replica_updates", "log_slave_updates", "gtid_domain_id", "binlog_storage_engine", "wsrep_on", "wsrep_node_name")
+		"log_replica_updates", "log_slave_updates", "gtid_domain_id", "binlog_storage_engine", "wsrep_on", "wsrep_node_name", "innodb_native_foreign_keys")
 	if err == nil {
 		c.server, err = identify(variables)
 	}
@@ -101,6 +103,8 @@ func identify(variables map[string]string) (Server, error) {
 		MariaDB:    variables["gtid_domain_id"] != "", // its version can be set to any text
 		GTIDs:      variables["gtid_mode"] == "ON",
 		FoldsNames: variables["lower_case_table_names"] != "0",
+
+		LogsCascades: variables["innodb_native_foreign_keys"] == "OFF",
 	}
 	if server.MariaDB {
 		// Its server_uid and host name change with each new container. Only the nodes of a Galera cluster share an id.

@@ -54,6 +54,8 @@ func (a *api) routes() http.Handler {
 		c + "/handback":             {get: a.Forward(a.checkHandBack), post: a.Forward(a.handBack)},
 		c + "/savepoint":            {get: a.savepoint, put: a.Forward(a.restore)},
 		c + "/converters":           {post: a.keptConverters},
+		c + "/verify":               {post: a.Forward(a.startVerification), get: a.Forward(a.verification), destroy: a.Forward(a.cancelVerification)},
+		c + "/verify/differences":   {get: a.Forward(a.differences)},
 		c + "/flink-ddl":            {post: a.flinkSQL},
 		c + "/tasks":                {get: a.tasks},
 		c + "/tasks/{task}/status":  {get: a.taskStatus},

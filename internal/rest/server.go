@@ -31,6 +31,7 @@ const (
 
 // Worker is what the API needs of a [worker.Worker].
 type Worker interface {
+	Verifier
 	Observer
 	Health() error
 	ClusterID() string

@@ -62,6 +62,8 @@ type Worker struct {
 	// news asks follow for a round.
 	news  chan struct{}
 	usage usage
+
+	verifications verifications
 	// recalling is held while a monitor reads a connector's state.
 	recalling *semaphore.Weighted
 

@@ -112,6 +112,7 @@ func (a *alterTable) build(e *edit) (*schemas.Table, error) {
 		return nil, err
 	}
 	a.applyVisibility(table, slots)
+	e.noteFormerColumns(cmp.Or(a.newID, a.id), slots)
 	if len(a.emptied) == 0 && (roundsValues(old, table, slots) || valueOr(a.engine, "") == "blackhole") {
 		e.markEmptied([]schemas.TableID{cmp.Or(a.newID, a.id)})
 	}
