@@ -17,9 +17,9 @@ var (
 )
 
 // seeds are chosen anew for each verification, so a difference that a digest hides in one is found by the next.
-type seeds struct{ identity [2]maphash.Seed }
+type seeds [2]maphash.Seed
 
-func newSeeds() seeds { return seeds{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}} }
+func newSeeds() seeds { return seeds{maphash.MakeSeed(), maphash.MakeSeed()} }
 
 // side is the table or the topic.
 type side interface {
@@ -161,7 +161,7 @@ func (d *digester) isDeleted(outline *envelope.Outline) bool {
 }
 
 func (d *digester) hashRow(l *layout) {
-	hashes, seed := d.entry.hashes[:0], d.seeds.identity[0]
+	hashes, seed := d.entry.hashes[:0], d.seeds[0]
 	for i := range l.columns {
 		c := &l.columns[i]
 		var hash uint32 // that of null
@@ -189,7 +189,7 @@ func (d *digester) appendContent(dst []byte, from *document, v *value, how readi
 }
 
 func (d *digester) identify(text []byte) {
-	d.identityText, d.entry.identity = text, identity{maphash.Bytes(d.seeds.identity[0], text), maphash.Bytes(d.seeds.identity[1], text)}
+	d.identityText, d.entry.identity = text, identity{maphash.Bytes(d.seeds[0], text), maphash.Bytes(d.seeds[1], text)}
 }
 
 // identifyKey goes by the key's values, so that a change of its schema, or of its fields' names or order, leaves it the same.

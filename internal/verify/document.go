@@ -188,7 +188,11 @@ func (d *document) open(data []byte, headers []kafka.Header) error {
 	if d.data, d.root = data, (value{}); data == nil {
 		return nil
 	}
-	return d.notation.open(d, headers)
+	err := d.notation.open(d, headers)
+	if err != nil {
+		d.head, d.root = nil, value{}
+	}
+	return err
 }
 
 func (d *document) null() bool { return d.root.form == nullForm }

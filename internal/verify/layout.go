@@ -62,7 +62,8 @@ func columnsOf(row []value, rowSchema *schema, describe func(field string) (colu
 			if own := rowSchema.field(name); own != nil {
 				c.signature = own.signature
 			}
-			c.member, columns = i, append(columns, c)
+			c.member = i
+			columns = append(columns, c)
 		}
 	}
 	return columns
