@@ -8,6 +8,7 @@ import (
 
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -19,7 +20,7 @@ func CheckSavepoint(ctx context.Context, settings *config.Connector, saved offse
 	source, err := connect(ctx, settings)
 	if err == nil {
 		defer source.conn.Close()
-		if err = source.checkSaved(ctx, saved); err != nil && !IsRetry(err) && ctx.Err() == nil {
+		if err = source.checkSaved(ctx, saved); isVerdict(err) && ctx.Err() == nil {
 			cause, _, _ := strings.Cut(err.Error(), "; ") // its way on is for a connector's own position
 			return fmt.Errorf("%w: %s; point the connector at the server that it was saved from or a replica of that, or use another savepoint", ErrOtherHistory, cause)
 		}
@@ -28,6 +29,12 @@ func CheckSavepoint(ctx context.Context, settings *config.Connector, saved offse
 		return fmt.Errorf("cannot check the savepoint against the connector's server, so nothing was restored: %w", err)
 	}
 	return nil
+}
+
+// isVerdict tells an error about a position from a lost connection or a missing grant.
+func isVerdict(err error) bool {
+	const cannotSendBinlog = 1236
+	return err != nil && !IsRetry(err) && (mysql.Code(err) == 0 || mysql.Code(err) == cannotSendBinlog)
 }
 
 func (s *source) checkSaved(ctx context.Context, saved offsets.Checkpoint) error {

@@ -15,6 +15,7 @@ import (
 var version string
 
 func main() {
+	releaseInitPages()
 	if os.Getenv("GOGC") == "" {
 		paceCollector(0)
 	}

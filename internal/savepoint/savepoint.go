@@ -27,7 +27,7 @@ import (
 const (
 	// Format numbers the layout of the file.
 	Format = 1
-	// MaxBytes bounds a file, and maxContentBytes what it inflates to. 10,000 tables of 20 columns take under a tenth of either.
+	// MaxBytes bounds a file, and maxContentBytes what it inflates to. 10,000 tables of 20 columns take under a fifth of either.
 	MaxBytes        = 16 << 20
 	maxContentBytes = 512 << 20
 

@@ -116,5 +116,5 @@ func (h *HDFS) configure() ([]string, error) {
 	for _, pages := range []string{"hdfs", "datanode", "static"} { // a node does not start without its web pages' folder
 		failures = append(failures, os.MkdirAll(filepath.Join(h.Dir, "webapps", pages), 0o755))
 	}
-	return slices.Concat([]string{java}, quickJVM, []string{"-cp", h.Dir + ":" + filepath.Join(home, "*")}), errors.Join(failures...)
+	return slices.Concat([]string{"env", "-u", "HADOOP_USER_NAME", java}, quickJVM, []string{"-cp", h.Dir + ":" + filepath.Join(home, "*")}), errors.Join(failures...)
 }
