@@ -112,6 +112,10 @@ func (m *Monitor) probeIfDue() {
 	if !p.inSession {
 		p.recall(ctx)
 	}
+	if !p.inSession && !p.settings.Snapshot.Streams { // it has no use for the binlog, so is not behind
+		p.update(func() { m.gauge = lagGauge{} })
+		return
+	}
 	p.ask(ctx)
 	p.update(func() {
 		if g := &m.gauge; !p.inSession && m.checkpoint != nil && g.through().IsZero() {

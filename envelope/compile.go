@@ -3,6 +3,7 @@ package envelope
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"unique"
 
 	"github.com/binwire/binwire/internal/config"
@@ -61,10 +62,18 @@ type notation interface {
 }
 
 func compile(n notation, nulls config.NullHandling, s *shape.Shape, head []byte, tail string) (*program, error) {
-	c := compiler{notation: n, nulls: nulls}
+	c := compilers.Get().(*compiler)
+	defer compilers.Put(c)
+	*c = compiler{notation: n, nulls: nulls, steps: c.steps[:0], pending: c.pending[:0]}
 	c.add(s)
 	return &program{head: unique.Make(string(head)), steps: groupSteadySteps(c.steps), tail: string(c.pending) + tail}, c.err
 }
+
+// compilers and wrappers keep the working space, since thousands of tables may have to be compiled again and again.
+var (
+	compilers = sync.Pool{New: func() any { return new(compiler) }}
+	wrappers  = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 type compiler struct {
 	notation notation
@@ -120,8 +129,9 @@ func (c *compiler) nullText(s *shape.Shape) string {
 	}
 }
 
+// groupSteadySteps overwrites steps.
 func groupSteadySteps(steps []step) []step {
-	var grouped []step
+	grouped := steps[:0]
 	var memos int32
 	for len(steps) > 0 {
 		next, length := steps[0], 0

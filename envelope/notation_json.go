@@ -20,7 +20,10 @@ func (n jsonNotation) compile(s *shape.Shape) (*program, error) {
 	if !n.Schemas {
 		return compile(n, n.Nulls, s, nil, "")
 	}
-	return compile(n, n.Nulls, s, n.appendWrapper(nil, s), "}")
+	wrapper := wrappers.Get().(*[]byte)
+	defer wrappers.Put(wrapper)
+	*wrapper = n.appendWrapper((*wrapper)[:0], s)
+	return compile(n, n.Nulls, s, *wrapper, "}")
 }
 
 // appendWrapper writes what precedes a payload.

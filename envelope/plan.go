@@ -15,7 +15,7 @@ const (
 	// idleMillis is how long a plan is kept without use. Making it again costs as much as a few dozen rows.
 	idleMillis = 3000
 	// A connector's plans, of 5 to 20 KB each, may take leastRoom, and more while the program has less than leanHeap in use.
-	leastRoom, leanHeap = 6 << 20, 72 << 20
+	leastRoom, leanHeap = 4 << 20, 72 << 20
 	// sweepBytes is how far they can go beyond that.
 	sweepBytes = 1 << 20
 	// A plan takes about emptyPlanBytes, and for each output conversionBytes for each column beside its programs.
@@ -38,6 +38,8 @@ type plan struct {
 	used atomic.Int64
 	// bytes is about what the plan holds.
 	bytes atomic.Int64
+	// shapes waits for the first compile. Later ones make their own, since it takes more memory than their results.
+	shapes atomic.Pointer[tableShapes]
 }
 
 // planCache keeps the plans that were in use lately, as far as they fit.
@@ -133,16 +135,18 @@ func (f *Format) newPlan(table *schemas.Table) (*plan, error) {
 	} {
 		*place = f.eventOutputs(p, table, kind)
 	}
+	p.shapes.Store(t)
 	f.plans.charge(p, emptyPlanBytes)
 	return p, nil
 }
 
-// eventOutputs makes the columns' shapes anew for each compile, since they take more memory than its result.
 func (f *Format) eventOutputs(p *plan, table *schemas.Table, kind eventKind) *outputs {
-	return shape.NewPlan(&f.branches, func(r *shape.Record) (*output, int, error) {
-		t, err := f.shapesOf(table)
-		if err != nil {
-			return nil, 0, err
+	return shape.NewPlan(&f.branches, func(r *shape.Record) (_ *output, _ int, err error) {
+		t := p.shapes.Swap(nil)
+		if t == nil {
+			if t, err = f.shapesOf(table); err != nil {
+				return nil, 0, err
+			}
 		}
 		withQuery := f.settings.Query && !table.Concealed(f.settings.Types) // the statement would give a masked value away
 		f.shapeEvent(r, t, kind, withQuery)

@@ -10,7 +10,7 @@ import (
 // garbage, so collecting sooner saves memory at little cost. Where that would pass heapGoal, as with thousands of
 // tables or huge rows, it grows by less, down to leastGrowth. Unlike a memory limit, that never has the collector run without pause.
 const (
-	usualGrowth, leastGrowth = 50, 20
+	usualGrowth, leastGrowth = 50, 15
 	heapGoal                 = 84 << 20
 )
 

@@ -97,6 +97,7 @@ func (s *session) prepare(ctx context.Context, changes iter.Seq[*envelope.Change
 	}
 	result.findings.Stretch = float64(min(max(len(p.open)*wantedBytes, requestBytes), spreadBytes)) / float64(max(p.bytes, 1))
 	p.result, p.open, p.bytes = nil, p.open[:0], 0
+	p.encoder.Tick() // which lets go of a huge row
 	s.preparers.Put(p)
 	return result, nil
 }

@@ -114,8 +114,7 @@ func (l *stateLog) reserve(ctx context.Context, label string) error {
 
 // rewind forgets what has been read.
 func (l *stateLog) rewind() {
-	l.next = 0
-	clear(l.values)
+	l.next, l.values = 0, map[string][]byte{}
 }
 
 // readToEnd reads on to the high watermark, which, unlike the last stable offset, no open transaction hides.

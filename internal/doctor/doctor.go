@@ -56,6 +56,11 @@ func Examine(ctx context.Context, patient Patient) *Report {
 	if d.usesRegistry() {
 		checks = append(checks, registry)
 	}
+	for _, c := range checks {
+		if ctx.Err() != nil && len(c.gaps) > 0 { // the gaps tell of connections that we have cut ourselves
+			c.note("the time ran out; the command binwire doctor takes as long as it needs")
+		}
+	}
 	return newReport(checks, d.conceal)
 }
 

@@ -169,6 +169,12 @@ func (b *bench) measureAll() (results []result, err error) {
 			}
 			continue
 		}
+		if w.name == verifyWorkload {
+			if err := b.measureVerify(os.Stdout, w, latest); err != nil {
+				return results, err
+			}
+			continue
+		}
 		if w.name == watchedWorkload {
 			if err := b.measureWatched(os.Stdout, w, latest); err != nil {
 				return results, err

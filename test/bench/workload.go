@@ -100,6 +100,7 @@ var workloads = []workload{
 	{name: "snapshot-text-key", load: rekeyed("ADD code VARCHAR(40) NOT NULL DEFAULT (SHA1(id)), DROP PRIMARY KEY, ADD PRIMARY KEY (code)")},
 	{name: "snapshot-composite-key", load: rekeyed("DROP PRIMARY KEY, ADD PRIMARY KEY (ordered_on, customer_id, id)")},
 	{name: "snapshot-2000-tables", load: snapshotted(spread(200_000, 2000, 100))},
+	{name: verifyWorkload, load: &load{rows: 5_000_000, before: inserts(1000)}},
 	{name: latencyWorkload},
 	hugeTransaction,
 	{name: workerWorkload},

@@ -1,10 +1,12 @@
 package doctor
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/doctor"
 	"github.com/binwire/binwire/test/doctor/clinic"
 	"github.com/binwire/binwire/test/stack"
@@ -181,6 +183,23 @@ func TestRefusedPropertiesDoNotHideOtherFindings(t *testing.T) {
 	c.Connector["snapshot.mode"] = "sometimes"
 	delete(c.Connector, "transforms")
 	c.Correct(doctor.Config, doctor.Fault, "initial")
+}
+
+func TestValidationRefusesFaultsOfTheServerAlone(t *testing.T) {
+	t.Parallel()
+	c := shop(t, "valid").As("valid")
+	c.Run("CREATE TABLE valid.keyless (n INT)")
+	c.Connector = c.Connector.With(stack.Config{"database.server.id": "1", "table.include.list": "orders,valid.keyless"})
+	validate := func() error { return doctor.Check(t.Context(), stack.Must(config.ParseConnector(c.Connector, nil))(t)) }
+	problems, _ := errors.AsType[config.Problems](validate())
+	if len(problems) != 2 || !strings.Contains(problems[0].Cause, "GRANT REPLICATION SLAVE") || problems[1].Key != "database.server.id" {
+		t.Errorf("want both faults at once, got %v", problems)
+	}
+	c.Cure(doctor.GrantReplication, doctor.Fault)
+	c.Cure(doctor.ServerIDOwn, doctor.Fault)
+	if err := validate(); err != nil || c.Examine().Faults == 0 {
+		t.Errorf("the doctor's other findings refuse nothing, but got %v", err)
+	}
 }
 
 func TestNoPasswordIsSentUnderRefusedSecurity(t *testing.T) {

@@ -76,3 +76,16 @@ func TestLagOfAnIdleAndAPausedConnector(test *testing.T) {
 	t.restartWorker()
 	t.await(0, 0, "binwire_time_until_purge_seconds")
 }
+
+func TestAConnectorThatDoesNotStreamHasNoLag(test *testing.T) {
+	test.Parallel()
+	t := newTrial(test, db, "once")
+	t.exec("CREATE TABLE item (id INT PRIMARY KEY); INSERT INTO item VALUES (1)")
+	t.register(stack.Config{"snapshot.mode": "initial_only"})
+	t.await(1, 1, "binwire_rows_total")
+	t.exec("INSERT INTO item VALUES (2)")
+	awaitEqual(t, true, func() bool {
+		s := get[connector.Standing](t, "position")
+		return s.LagSeconds == nil && s.PurgeSeconds == nil
+	})
+}

@@ -155,7 +155,7 @@ func (l *Lab) Verify(want int, arguments ...string) (result Result) {
 	l.t.Helper()
 	stdout, stderr, status := l.Run(append(arguments, "--json")...)
 	if err := json.Unmarshal([]byte(stdout), &result); err != nil || status != want {
-		l.t.Fatalf("verify %v exits with %d, and not %d (%v):\n%.3000s\n%s", arguments, status, want, err, stdout, stderr)
+		l.t.Fatalf("verify %v exits with %d, and not %d (%v):\n%.2000s\n%s", arguments, status, want, err, strings.Join(strings.Fields(stdout), " "), stderr)
 	}
 	return result
 }
