@@ -26,7 +26,7 @@ release: ## Build dist/: a static binary for each of PLATFORMS, stamped with VER
 test: ## Run every test, against real MySQL, Kafka and Debezium
 	go test -count=1 -timeout=20m ./...
 
-test-peers: ## Run the slow tests beside other programs: Debezium's takeover and hand-back, Flink, and a schema registry
+test-peers: ## Run the slow tests beside other programs: Debezium's takeover and hand-back, Flink, a schema registry, HDFS and Chromium
 	go test -count=1 -tags=peers -timeout=30m $$(grep -rl --include='*_test.go' '^//go:build peers' test | xargs -n 1 dirname | sort -u | sed 's|^|./|')
 
 # The tests whose outcome depends on the server, which BINWIRE_TEST_SERVER chooses.
@@ -59,7 +59,7 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			[ $$status != 0 ] || output=$$(printf "%s\n" "$$output" | tail -n 3); \
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
-lint: ## Check style, errors and the direction of imports
+lint: ## Check style and errors
 	go vet -tags=faults,huge,peers ./...
 	$(GOLANGCI_LINT) run ./...
 
