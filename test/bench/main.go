@@ -163,21 +163,9 @@ func (b *bench) measureAll() (results []result, err error) {
 				return results, fmt.Errorf("load %s: %w", w, err)
 			}
 		}
-		if w.name == scalingWorkload {
-			if err := b.measureScaling(os.Stdout, latest); err != nil {
-				return results, err
-			}
-			continue
-		}
-		if w.name == verifyWorkload {
-			if err := b.measureVerify(os.Stdout, w, latest); err != nil {
-				return results, err
-			}
-			continue
-		}
-		if w.name == watchedWorkload {
-			if err := b.measureWatched(os.Stdout, w, latest); err != nil {
-				return results, err
+		if w.apart != nil {
+			if err := w.apart(b, os.Stdout, w, latest); err != nil {
+				return results, fmt.Errorf("%s: %w", w, err)
 			}
 			continue
 		}

@@ -56,7 +56,7 @@ type estate struct {
 
 // measureRestarts comes last, since it takes longer to remove its tables and topics than to end the servers.
 func (b *bench) measureRestarts(out io.Writer) error {
-	if !slices.ContainsFunc(b.workloads, func(w workload) bool { return w.name == restartWorkload }) {
+	if !b.wants(restartWorkload) {
 		return nil
 	}
 	e, err := b.newEstate(max(2, int(restartTables*b.scale)))

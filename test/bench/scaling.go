@@ -19,9 +19,6 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// scalingWorkload has a connector in this process read the bulk stream into nothing, on one core and on more.
-const scalingWorkload = "scaling"
-
 // stage is how far rows get.
 type stage struct {
 	name             string
@@ -30,9 +27,10 @@ type stage struct {
 
 var stages = []stage{{name: "reader and sequencer"}, {name: "and decoding", decodes: true}, {name: "and encoding", decodes: true, encodes: true}}
 
-func (b *bench) measureScaling(out io.Writer, s stretch) error {
+// measureScaling has a connector in this process read the stream into nothing, on one core and on more.
+func (b *bench) measureScaling(out io.Writer, w workload, s stretch) error {
 	defer runtime.SetDefaultGOMAXPROCS()
-	h := heat{bench: b, workload: workload{name: scalingWorkload}, stretch: s}
+	h := heat{bench: b, workload: w, stretch: s}
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n%-22s %5s %9s\n", "without a sink", "cores", "rows/s")
 	for _, stage := range stages {
@@ -40,7 +38,7 @@ func (b *bench) measureScaling(out io.Writer, s stretch) error {
 			runtime.GOMAXPROCS(cores)
 			r, err := h.median(ours, func() (sample, error) { return h.readInto(stage) })
 			if err != nil {
-				return fmt.Errorf("%s: %w", scalingWorkload, err)
+				return err
 			}
 			fmt.Fprintf(&text, "%-22s %5d %9.0f\n", stage.name, cores, r.rowsPerSecond())
 		}
@@ -51,7 +49,7 @@ func (b *bench) measureScaling(out io.Writer, s stretch) error {
 
 func (h heat) readInto(stage stage) (sample, error) {
 	properties := h.connector().With(h.workload.format()).With(stack.Config{
-		"name": scalingWorkload, "database.ssl.mode": h.sslMode, "include.schema.changes": "false",
+		"name": h.workload.name, "database.ssl.mode": h.sslMode, "include.schema.changes": "false",
 		"scan.startup.mode": "specific-offset", "scan.startup.specific-offset.file": fmt.Sprint(h.stretch.start["file"]),
 		"scan.startup.specific-offset.pos": fmt.Sprint(h.stretch.start["pos"]),
 	})

@@ -13,9 +13,6 @@ import (
 	"github.com/binwire/binwire/test/stack"
 )
 
-// verifyWorkload has binwire snapshot a table, and then verify the topic that it has made. Debezium can do no such thing.
-const verifyWorkload = "verify"
-
 // verification is one snapshot, and the verification that followed it on the same worker.
 type verification struct {
 	snapshot, verify time.Duration
@@ -24,12 +21,13 @@ type verification struct {
 	peakMiB float64
 }
 
+// measureVerify has binwire snapshot a table, and then verify the topic that it has made. Debezium can do no such thing.
 func (b *bench) measureVerify(out io.Writer, w workload, s stretch) error {
 	var runs []verification
 	for i := range b.runs {
-		run, err := b.verifyOnce(w, s, fmt.Sprint(verifyWorkload, i))
+		run, err := b.verifyOnce(w, s, fmt.Sprint(w, i))
 		if err != nil {
-			return fmt.Errorf("%s: %w", w, err)
+			return err
 		}
 		log.Printf("%s: snapshot %6.2f s, verify %6.2f s", w, run.snapshot.Seconds(), run.verify.Seconds())
 		runs = append(runs, run)

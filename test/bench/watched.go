@@ -18,15 +18,14 @@ import (
 )
 
 const (
-	// watchedWorkload is bulk, with and without a live tail and a scrape each second.
-	watchedWorkload = "watched"
 	// Pairs of runs go on until the cost is known to within resolution.
 	fewestPairs, mostPairs, resolution = 8, 40, 0.025
 	// tailInterval is twice as eager as a scrape.
 	tailInterval = 500 * time.Millisecond
 )
 
-// measureWatched times pairs of runs in one worker. Which of a pair goes first takes turns, so that no drift favours either.
+// measureWatched times pairs of runs in one worker, with and without a live tail and a scrape each second.
+// Which of a pair goes first takes turns, so that no drift favours either.
 func (b *bench) measureWatched(out io.Writer, w workload, s stretch) error {
 	topics, err := b.createTopics(1, w.topics())
 	if err != nil {

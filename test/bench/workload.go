@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"io"
 	"strconv"
 
 	"github.com/binwire/binwire/test/stack"
@@ -57,6 +58,8 @@ type workload struct {
 	distant bool
 	// once is for a load so large that each contender has one run and no warm-up, and that the limit cannot hold in memory.
 	once bool
+	// apart measures and reports a workload that is no race.
+	apart func(*bench, io.Writer, workload, stretch) error
 }
 
 var bulk = &load{rows: 1_000_000, during: inserts(1000)}
@@ -73,8 +76,8 @@ var workloads = []workload{
 	{name: "unwrap-route", load: bulk, form: unwrappedForm},
 	{name: "exactly-once", load: bulk, transactional: true},
 	{name: "distant", load: bulk, distant: true, local: true},
-	{name: scalingWorkload, load: bulk},
-	{name: watchedWorkload, load: bulk},
+	{name: "scaling", load: bulk, apart: (*bench).measureScaling},
+	{name: "watched", load: bulk, apart: (*bench).measureWatched},
 	{name: "outbox", load: derived(400_000, 1000, outboxColumns), form: outboxForm},
 	{name: "single-row", load: &load{rows: 200_000, during: inserts(1)}},
 	{name: "updates", load: &load{rows: 400_000, before: inserts(1000), during: inRanges(1000, "UPDATE orders SET status = 'done', amount = amount + 1")}},
@@ -100,7 +103,7 @@ var workloads = []workload{
 	{name: "snapshot-text-key", load: rekeyed("ADD code VARCHAR(40) NOT NULL DEFAULT (SHA1(id)), DROP PRIMARY KEY, ADD PRIMARY KEY (code)")},
 	{name: "snapshot-composite-key", load: rekeyed("DROP PRIMARY KEY, ADD PRIMARY KEY (ordered_on, customer_id, id)")},
 	{name: "snapshot-2000-tables", load: snapshotted(spread(200_000, 2000, 100))},
-	{name: verifyWorkload, load: &load{rows: 5_000_000, before: inserts(1000)}},
+	{name: "verify", load: &load{rows: 5_000_000, before: inserts(1000)}, apart: (*bench).measureVerify},
 	{name: latencyWorkload},
 	hugeTransaction,
 	{name: workerWorkload},
