@@ -147,13 +147,13 @@ func (d *idempotent) Commit(ctx context.Context, update offsets.Update) (connect
 	}
 	ending := d.ending
 	return func(ctx context.Context) error {
-		// Once a checkpoint tells of the losses, it alone does, so that a repair can end them.
+		if err := d.sendAndWait(ctx, d.checkpointBatches(update, d.ends.takeChanged())); err != nil {
+			return fmt.Errorf("store a checkpoint: %w", err)
+		}
+		// Once a stored checkpoint tells of the losses, the ends no longer do, so that a repair can end them.
 		if len(update.Checkpoint.Diverged) > 0 {
 			d.ends.forgetLosses(d.lost)
 			d.lost = nil
-		}
-		if err := d.sendAndWait(ctx, d.checkpointBatches(update, d.ends.takeChanged())); err != nil {
-			return fmt.Errorf("store a checkpoint: %w", err)
 		}
 		if err := d.sendAndWait(ctx, d.mirror.batches(update.Checkpoint)); err != nil {
 			return fmt.Errorf("store the offset: %w", err)

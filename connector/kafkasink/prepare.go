@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// A broker spends as much on a batch as on dozens of records, so a unit should give each partition
-	// wantedBytes before compression, and them all requestBytes. That waits in memory, so it may not come to more than spreadBytes.
+	// A broker spends as much on a batch as on dozens of records, so a unit should give each partition wantedBytes
+	// before compression, and them all requestBytes, which nearly fills one batch. That waits in memory, so it may
+	// not come to more than spreadBytes. None of these is a limit: a topic's fill cuts the batches.
 	wantedBytes  = 64 << 10
 	requestBytes = rawBatchBytes * 7 / 8
 	spreadBytes  = 6 << 20

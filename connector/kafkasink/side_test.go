@@ -153,6 +153,35 @@ func TestARecreatedTopicIsReportedLostHoweverFull(t *testing.T) {
 	}
 }
 
+// The ends of thousands of partitions do not fit in their checkpoint's batch, so a crash can come between any two records.
+func TestALossIsForgottenOnlyAfterACheckpointHasToldOfIt(t *testing.T) {
+	w := newWorld(t, 1)
+	w.start(false)
+	w.finish()
+	earlier := w.records(StateTopic("g", "sim", "p"))
+	w.broker.recreations, w.diverged = map[string]int{"p.db.a": 1}, map[string]string{"db.a": "lost"}
+	w.binlog = append(w.binlog, row{table: tables[1], transaction: 12})
+	w.start(false)
+	for w.move() { // unlike finish, it compacts nothing
+	}
+	var steps []string
+	for _, record := range w.records(StateTopic("g", "sim", "p")) {
+		switch value := string(record.Value); {
+		case record.Offset <= earlier[len(earlier)-1].Offset:
+		case strings.Contains(value, `"db.a":"lost"`):
+			steps = append(steps, "told")
+		case strings.HasPrefix(string(record.Key), endPrefix+"p.db.a/0") && strings.Contains(value, `"lost":true`):
+			steps = append(steps, "found")
+		case strings.HasPrefix(string(record.Key), endPrefix+"p.db.a/0"):
+			steps = append(steps, "forgotten")
+		}
+	}
+	steps = slices.Compact(steps)
+	if want := []string{"found", "told", "forgotten", "told"}; !slices.Equal(steps, want) {
+		t.Errorf("the loss is %v, want %v", steps, want)
+	}
+}
+
 func TestOnlyChangesThatAreSpreadThinlyAskForLargerUnits(t *testing.T) {
 	for partitions, want := range map[int32]bool{1: false, 200: true} {
 		sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: partitions, MaxBatchBytes: 1 << 20}}, Options{Connector: newWorld(t, 1).settings})
@@ -194,5 +223,30 @@ func TestBatchesAreFilledByTheSizeThatTheBrokerStores(t *testing.T) {
 	}
 	if len(kept) < 2 || len(compressedAnew) < 4*len(kept) {
 		t.Errorf("%d batches for a topic that keeps their compression, and %d for one that does not", len(kept), len(compressedAnew))
+	}
+}
+
+// A broker that counts a batch's bytes before compression refuses one whose compressed size is far below its limit.
+func TestARefusedFullBatchCondemnsNoRow(t *testing.T) {
+	const name, compressed = "p.db.a", 20_000
+	sink := newSink(fixedTopics{topic: kafka.Topic{Partitions: 1, MaxBatchBytes: 1 << 20, Verbatim: true}}, Options{Connector: newWorld(t, 1).settings})
+	refuse := func() topic {
+		t.Helper()
+		before := newTopics(sink)
+		_, err := before.use(t.Context(), name)
+		refusal := &kafka.PartitionError{TopicPartition: kafka.TopicPartition{Topic: name}, Err: &kafka.SizeError{Bytes: compressed}}
+		for range 2 { // everything that waits for the producer is given its failure
+			if !before.learn(refusal) {
+				t.Fatalf("the refusal is not noted: %v", err)
+			}
+		}
+		after, _ := newTopics(sink).use(t.Context(), name)
+		return after
+	}
+	if after := refuse(); after.limit() != 1<<20 || after.rawFill() > 1<<20 {
+		t.Errorf("after one refusal, a row may take %d bytes, and a batch %d before compression", after.limit(), after.rawFill())
+	}
+	if after := refuse(); after.limit() >= compressed || after.rawFill() >= compressed {
+		t.Errorf("after two, a row may take %d bytes, and a batch %d before compression", after.limit(), after.rawFill())
 	}
 }

@@ -30,11 +30,11 @@ const (
 type refusals map[string]refusal
 
 type refusal struct {
+	// Bytes is 0 if the topic was taken to be Verbatim. The broker may have judged the batch by another size than
+	// the compressed one, so that says nothing of a single row, and only ends the filling of batches by it.
 	Bytes int `json:"bytes"`
 	// Stated is what max.message.bytes was read or taken to be. Once that changes, the refusal says nothing.
 	Stated int `json:"stated"`
-	// Verbatim says that the batch was filled for a topic that keeps its compression. If the topic does not, Bytes says nothing.
-	Verbatim bool `json:"verbatim,omitempty"`
 }
 
 // topic is what a session goes by when it writes one.
@@ -54,7 +54,7 @@ func (t topic) fill() int {
 
 // rawFill is how large it may get before compression.
 func (t topic) rawFill() int {
-	if t.Verbatim && t.refused == 0 {
+	if t.Verbatim {
 		return rawBatchBytes
 	}
 	return t.fill()
@@ -88,6 +88,8 @@ type topics struct {
 	expected map[schemas.TableID]struct{}
 	// outgrown holds the topics that a record has been too large for.
 	outgrown map[string]struct{}
+	// learnt says that the refusal which ends the session has been noted. All who wait for the producer are told of it.
+	learnt bool
 }
 
 func newTopics(s *Sink) *topics {
@@ -150,8 +152,8 @@ func (t *topics) find(name string) (_ topic, known bool) {
 	defer t.mu.Unlock()
 	opened, known := t.known[name]
 	found := topic{Topic: opened}
-	if refused := t.sink.refusals[name]; refused.Stated == found.MaxBatchBytes && (found.Verbatim || !refused.Verbatim) {
-		found.refused = refused.Bytes
+	if refused := t.sink.refusals[name]; refused.Stated == found.MaxBatchBytes {
+		found.refused, found.Verbatim = refused.Bytes, false
 	}
 	return found, known
 }
@@ -180,11 +182,15 @@ func (t *topics) learn(err error) bool {
 	if !named || !sized {
 		return false
 	}
+	found, known := t.find(failed.Topic)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	found, known := t.known[failed.Topic]
-	if known {
-		t.sink.refusals[failed.Topic] = refusal{Bytes: size.Bytes, Stated: found.MaxBatchBytes, Verbatim: found.Verbatim}
+	if known && !t.learnt {
+		refused := refusal{Stated: found.MaxBatchBytes}
+		if !found.Verbatim {
+			refused.Bytes = size.Bytes
+		}
+		t.sink.refusals[failed.Topic], t.learnt = refused, true
 	}
 	return known
 }

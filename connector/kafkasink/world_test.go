@@ -56,6 +56,8 @@ type world struct {
 	// loseAnswers is the share of the broker's answers that never arrive.
 	loseAnswers float64
 	lostAnswers int
+	// diverged is what each checkpoint lists.
+	diverged map[string]string
 	// logged is what all processes have said.
 	logged strings.Builder
 }
@@ -195,6 +197,7 @@ func (w *world) update(serial int, defined *int) offsets.Update {
 		Position: offsets.Position{File: binlogFile, Pos: uint64(transaction)},
 		Partial:  &offsets.Partial{Events: int64(serial)},
 		History:  offsets.History{Next: uint64(transaction)},
+		Diverged: w.diverged,
 	}}
 	for ; *defined < transaction; *defined++ {
 		update.Added = append(update.Added, offsets.Version{Number: uint64(*defined), Definition: schemas.Definition{Charset: fmt.Sprint(*defined)}})
