@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -289,7 +291,7 @@ func TestPlansMakeWayInAFullHeap(t *testing.T) {
 		}
 		p.bytes.Store(leastRoom / 8)
 	}
-	for _, c := range []struct{ spare, kept int }{{0, 100}, {-10 * leastRoom / 8, 90}, {-1 << 30, 8}} {
+	for _, c := range []struct{ spare, kept int }{{0, 100}, {-10 * leastRoom / 8, 90}, {-1 << 30, 90}, {-leanHeap - 3*leastRoom*largeShare, 24}, {-leanHeap, 8}} {
 		format.plans.sweep(100, int64(c.spare))
 		for i, table := range tables {
 			if _, kept := format.plans.byTable.Load(table); kept != (i >= 100-c.kept) {
@@ -297,4 +299,48 @@ func TestPlansMakeWayInAFullHeap(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Each table has names of its own, so a step that two compiles shared would show in the other's records.
+func TestPlansAreCompiledAgainSideBySide(t *testing.T) {
+	format, clock := newFormat(plain), regexp.MustCompile(`"ts_.s":\d+`)
+	text := func(e *Encoder, c *Change) string {
+		records, err := e.Records(c)
+		text := fmt.Sprint(err)
+		for _, r := range records {
+			text += fmt.Sprintf("\n%s %s %s", r.Topic, r.Key, clock.ReplaceAll(r.Value, nil))
+		}
+		return text
+	}
+	wanted := map[*Change]string{}
+	for n := range 8 {
+		table := &schemas.Table{ID: schemas.TableID{Database: "db", Name: fmt.Sprint("t", n)}, Key: []string{fmt.Sprint("c", n, "_0")}}
+		var before, after []schemas.Value
+		for i := range 1 + 3*n {
+			table.Columns = append(table.Columns, schemas.Column{Name: fmt.Sprint("c", n, "_", i), Type: schemas.Int})
+			before, after = append(before, schemas.IntValue(int64(i))), append(after, schemas.IntValue(int64(i+n%2)))
+		}
+		for _, op := range []Op{OpCreate, OpUpdate, OpDelete} {
+			c := &Change{Op: op, Table: table, Before: before, After: after, Source: someSource()}
+			if wanted[c] = text(newFormat(plain).NewEncoder(), c); !strings.HasPrefix(wanted[c], "<nil>\n") {
+				t.Fatal(wanted[c])
+			}
+		}
+	}
+	var encoders sync.WaitGroup
+	for range 4 {
+		encoders.Go(func() {
+			e := format.NewEncoder()
+			for range 20 {
+				for c, want := range wanted {
+					if got := text(e, c); got != want {
+						t.Errorf("got  %s\nwant %s", got, want)
+						return
+					}
+				}
+				format.plans.sweep(math.MaxInt64, 0)
+			}
+		})
+	}
+	encoders.Wait()
 }

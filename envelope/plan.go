@@ -16,6 +16,9 @@ const (
 	idleMillis = 3000
 	// A connector's plans, of 5 to 20 KB each, may take leastRoom, and more while the program has less than leanHeap in use.
 	leastRoom, leanHeap = 4 << 20, 72 << 20
+	// Past twice leanHeap, as in a worker with many connectors, dropping busy plans would cost much and save little.
+	// They may then take one part in largeShare of the excess.
+	largeShare = 4
 	// sweepBytes is how far they can go beyond that.
 	sweepBytes = 1 << 20
 	// A plan takes about emptyPlanBytes, and for each output conversionBytes for each column beside its programs.
@@ -83,7 +86,7 @@ func (c *planCache) sweep(now, spare int64) {
 		}
 	}
 	slices.SortFunc(busy, func(a, b candidate) int { return cmp.Compare(b.used, a.used) })
-	room = max(room, leastRoom)
+	room = max(room, leastRoom, (-spare-leanHeap)/largeShare)
 	for _, p := range busy {
 		if room -= p.bytes; room < 0 {
 			c.byTable.Delete(p.table)

@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -86,6 +87,24 @@ func TestStringsAreEscapedAtEveryOffset(t *testing.T) {
 		}
 		check(sparse.String())
 		check("{" + strings.Repeat(`"a":"\n",`, random.IntN(30)) + string(runes) + strings.Repeat(`"`, random.IntN(200)))
+	}
+}
+
+func TestLongASCIIIsEscapedLikeOtherText(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 5000 {
+		text, rarity := bytes.Repeat([]byte{" !#[]~"[random.IntN(6)]}, 200+random.IntN(600)), 1+random.IntN(100)
+		for i := range text {
+			if random.IntN(rarity) == 0 {
+				text[i] = byte(random.IntN(0x80))
+			}
+		}
+		at := random.IntN(len(text) + 1)
+		for _, s := range []string{string(text), string(text[:at]) + "🌵" + string(text[at:])} {
+			if got, want := string(schemas.AppendJSONString(nil, []byte(s))), quoteByRune(s); got != want {
+				t.Fatalf("%q is written %s, want %s", s, got, want)
+			}
+		}
 	}
 }
 
