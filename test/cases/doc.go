@@ -30,7 +30,7 @@
 //	-- offline             the connectors are stopped from here to the end, and then resumed
 //	-- diverged: TABLE…    the tables that the status must list as diverged; else it lists none
 //	-- status: WORD…       the status must have these words
-//	-- cascades: TABLE     foreign keys change this table, which only MySQL 9 logs
+//	-- cascades: TABLE     foreign keys change this table, which only MySQL 9 logs; elsewhere it must be diverged
 //
 // Every case always runs: on the server that BINWIRE_TEST_SERVER names if it can, and else on
 // one that can. Its test's name says which.

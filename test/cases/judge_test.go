@@ -50,7 +50,7 @@ func (w *watcher) judgeTable(h history, r *replay) error {
 		return w.blame("the snapshot", h.setUp[len(h.setUp)-1], err)
 	}
 	for i, s := range steps {
-		if r.table == w.script.cascades && !w.script.version.AtLeast(stack.MySQL9) && i >= len(steps)-len(h.stream) {
+		if r.table == w.script.unloggedCascade() && i >= len(steps)-len(h.stream) {
 			break
 		}
 		taken, err := r.follow(s)
@@ -135,6 +135,9 @@ func (w *watcher) judgeStatus() error {
 	want := w.script.diverged
 	if w.config["skipped.operations"] == "none" && slices.ContainsFunc(w.script.stream, isTruncation) {
 		want = nil // Its topic says so.
+	}
+	if table := w.script.unloggedCascade(); table != "" {
+		want = slices.Sorted(slices.Values(append([]string{table}, want...)))
 	}
 	if !slices.Equal(diverged, want) {
 		return fmt.Errorf("diverged are %v, want %q", status.Diverged, want)

@@ -25,6 +25,14 @@ type script struct {
 	cascades                         string
 }
 
+// unloggedCascade is the table that foreign keys change without row events, or "".
+func (s *script) unloggedCascade() string {
+	if s.version.AtLeast(stack.MySQL9) {
+		return ""
+	}
+	return s.cascades
+}
+
 type statement struct {
 	sql      string
 	expected []expectation
