@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/binwire/binwire/test/stack"
@@ -172,4 +173,31 @@ func TestARecreatedTopicIsNoticedThoughRefilled(parent *testing.T) {
 	}
 	stack.Check(t, t.worker.Resume(t.name))
 	t.awaitStatus("Kafka lost records of topic " + t.topic())
+}
+
+func TestATopicThatStopsKeepingOurCompressionRefusesNoRow(parent *testing.T) {
+	t := newTrial(parent, "recompressed")
+	t.createTopic(map[string]*string{"max.message.bytes": new("100000")})
+	t.register(nil)
+	ids := []int{0}
+	t.exec(good(0))
+	t.expectRows(0)
+	// The rows compress a hundredfold, so a batch that the topic takes as it is holds far more than its limit.
+	write := func() {
+		t.exec(fmt.Sprintf("INSERT INTO item (id, pad) WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 899) "+
+			"SELECT %d + i, REPEAT('x', 2000) FROM n", len(ids)), noisy(len(ids)+900, 60))
+		for range 901 {
+			ids = append(ids, len(ids))
+		}
+		t.expectRows(ids...)
+	}
+	write()
+	admin := stack.Must(broker.Admin())(t)
+	defer admin.Close()
+	stack.Must(admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "compression.type", Value: new("uncompressed")}}, t.topic()))(t)
+	write()
+	write()
+	if log := t.worker.Log(); !strings.Contains(log, "a batch of ") {
+		t.Errorf("the broker has refused no batch:\n%s", log)
+	}
 }
