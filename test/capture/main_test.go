@@ -204,17 +204,19 @@ type event struct {
 }
 
 // take returns the events that have been delivered since it was last called.
-func (c *capture) take() []event {
+func (c *capture) take() []event { return takeAs[event](c) }
+
+func takeAs[T any](c *capture) (values []T) {
 	c.t.Helper()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var events []event
 	for line := range bytes.Lines(c.output.Bytes()) {
-		events = append(events, event{})
-		stack.Check(c.t, json.Unmarshal(line, &events[len(events)-1]))
+		var value T
+		stack.Check(c.t, json.Unmarshal(line, &value))
+		values = append(values, value)
 	}
 	c.output.Reset()
-	return events
+	return values
 }
 
 // delivered compares the new events, each as its operation, table and row.

@@ -1,8 +1,6 @@
 package capture_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,18 +37,7 @@ type record struct {
 }
 
 // records returns those that have been delivered since it, or take, was last called.
-func (c *capture) records() []record {
-	c.t.Helper()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var records []record
-	for line := range bytes.Lines(c.output.Bytes()) {
-		records = append(records, record{})
-		stack.Check(c.t, json.Unmarshal(line, &records[len(records)-1]))
-	}
-	c.output.Reset()
-	return records
-}
+func (c *capture) records() []record { return takeAs[record](c) }
 
 // framed compares the new records, and checks that each has the id of the BEGIN before it, which no other BEGIN has.
 func (c *capture) framed(want ...string) {
