@@ -54,11 +54,13 @@ func TestBehindAProxyWithAPrefix(t *testing.T) {
 	makeItems(t, "proxied")
 	worker := startWorker(t)
 	stack.Check(t, worker.Register("a/b", db.Connector("proxied", "proxied")))
-	var calls atomic.Int64
+	var logCalls atomic.Int64
 	forward := httputil.NewSingleHostReverseProxy(stack.Must(url.Parse(worker.URL))(t))
 	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { http.Error(w, markup, http.StatusBadGateway) }
 	proxy := httptest.NewServer(http.StripPrefix("/ops/cdc", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		calls.Add(1)
+		if strings.HasSuffix(r.URL.Path, "/log") {
+			logCalls.Add(1)
+		}
 		forward.ServeHTTP(w, r)
 	})))
 	t.Cleanup(proxy.Close)
@@ -68,22 +70,22 @@ func TestBehindAProxyWithAPrefix(t *testing.T) {
 	p.click("a/b", "Pause")
 	p.seeState("Paused")
 
+	// A hidden tab asks only for what its title needs.
+	p.click("Log")
+	p.see("streaming")
 	window := command(p, browser.GetWindowForTarget, browser.GetWindowForTargetParams{}).WindowID
 	setWindow := func(state browser.WindowState) {
 		command(p, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window, Bounds: &browser.Bounds{WindowState: state}})
 	}
 	setWindow(browser.WindowStateMinimized)
 	p.await("document.hidden")
-	stack.Check(t, stack.Eventually(func() error {
-		const longerThanAPoll = 3 * time.Second
-		before := calls.Load()
-		if time.Sleep(longerThanAPoll); calls.Load() > before {
-			return errors.New("a hidden tab still makes calls")
-		}
-		return nil
-	}))
-
 	worker.Kill()
+	before := logCalls.Load()
+	p.await("document.title.startsWith('(offline) ')")
+	const longerThanAPoll = 3 * time.Second
+	if time.Sleep(longerThanAPoll); logCalls.Load() > before+1 {
+		t.Errorf("a hidden tab has asked for the log %d times", logCalls.Load()-before)
+	}
 	setWindow(browser.WindowStateNormal)
 	p.see(lostWorker, "HTTP 502")
 }

@@ -3,6 +3,7 @@
 package console
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -79,10 +80,12 @@ func TestEditingKeepsSecrets(t *testing.T) {
 	exec(t, "CREATE USER editor IDENTIFIED BY 'hunter2'; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO editor")
 	p, worker := openConnector(t, "edited", stack.Config{"database.user": "editor", "database.password": "hunter2"})
 	awaitRecords(t, 3, "edited.edited.item")
-	p.click("Config")
+	p.click("More", "Run the doctor")
+	p.see("MySQL connection : Passed", "as editor@")
+	p.click("Close", "Config")
 	p.addProperty("decimal.handling.mode", markup)
 	p.await(`document.activeElement.value.includes('"database.password": "********"')`)
-	p.click("Log", "Config", "Review and save")
+	p.click("Log", "Config", "Save…")
 	p.see("1 problem to fix", markup)
 	p.review("config")
 	p.click("Line 2")
@@ -91,7 +94,7 @@ func TestEditingKeepsSecrets(t *testing.T) {
 	p.click("Discard")
 	p.await("!document.querySelector('textarea').value.includes('decimal')")
 	p.addProperty("column.exclude.list", "edited.item.name")
-	p.click("Review and save")
+	p.click("Save…")
 	p.see("Save 1 change to edited?", "column.exclude.list not set edited.item.name")
 	p.review("dialog-config")
 	p.click("Save config")
@@ -113,6 +116,8 @@ func TestEditingKeepsSecrets(t *testing.T) {
 func TestVerifyAndRepair(t *testing.T) {
 	t.Parallel()
 	makeItems(t, "verified")
+	const table = "`" + markup + "`"
+	exec(t, "CREATE TABLE verified."+table+" (id VARCHAR(40) PRIMARY KEY)")
 	p, _ := openConnector(t, "verified", nil)
 	p.see("Rows published 3")
 	p.seeState("Running")
@@ -121,12 +126,16 @@ func TestVerifyAndRepair(t *testing.T) {
 	p.review("verify-empty")
 
 	exec(t, `USE verified; SET sql_log_bin = 0;
-		UPDATE item SET name = 'urn' WHERE id = 1; DELETE FROM item WHERE id = 2; INSERT INTO item VALUES (4, 'spoon', 1)`)
+		UPDATE item SET name = 'urn' WHERE id = 1; DELETE FROM item WHERE id = 2; INSERT INTO item VALUES (4, 'spoon', 1);
+		INSERT INTO `+table+` VALUES ('`+markup+`')`)
 	p.click("Start verification")
 	p.see("The topics differ", "verified.item Different 3 1 1 1 0", "id=1 Different name", "id=2 Only in the topic", "id=4 Missing in the topic")
+	p.see("verified." + markup + " Different 1 1 0 0 0")
+	p.await("[...document.querySelectorAll('td code')].some(key => key.innerText.includes(" + quoted(markup) + "))")
 	p.review("verify")
 	p.click("Repair…", "Repair")
 	p.see("The topics have been repaired")
+	p.review("verify-repaired")
 	p.click("Start verification")
 	p.see("The topics equal their tables")
 	p.seeNo("Only in the topic")
@@ -167,6 +176,68 @@ func TestSavepoints(t *testing.T) {
 	p.seeState("Stopped")
 	p.click("Resume")
 	awaitRecords(t, 2, "saved.saved.item")
+}
+
+func TestChangingTheOffset(t *testing.T) {
+	t.Parallel()
+	makeItems(t, "moved")
+	p, worker := openConnector(t, "moved", nil)
+	awaitRecords(t, 3, "moved.moved.item")
+	exec(t, "USE moved; INSERT INTO item VALUES (4, 'too many', 18446744073709551615); DELETE FROM item WHERE id = 1")
+	_, offset, _ := strings.Cut(stack.Must(worker.AwaitTask("moved", "FAILED"))(t).Trace, "set its offset to ")
+
+	p.click("Change its offset…")
+	for _, bad := range []struct{ text, cause string }{{"null", "it is not an object"}, {`{"pos": 4}`, "That did not work"}} {
+		p.fill("New offset", bad.text)
+		p.click("Stop and change")
+		p.await("!document.querySelector('[aria-busy]')")
+		p.see(bad.cause)
+	}
+	p.seeNo("it is not an object")
+	p.review("dialog-offset")
+	p.click("Cancel")
+	p.seeState("Failed")
+
+	p.click("Change its offset…")
+	p.fill("New offset", offset)
+	p.click("Stop and change")
+	p.seeState("Stopped")
+	p.click("Resume")
+	const deletionAndTombstone = 2
+	awaitRecords(t, 3+deletionAndTombstone, "moved.moved.item")
+
+	exec(t, "SET sql_log_bin = 0; DELETE FROM moved.item WHERE id = 4")
+	p.click("More", "Change its offset…", "Delete its offsets", "Stop and change")
+	p.seeState("Stopped")
+	p.click("Resume")
+	const readAgain = 2
+	awaitRecords(t, 3+deletionAndTombstone+readAgain, "moved.moved.item")
+}
+
+func TestAConnectorThatHasNeverRun(t *testing.T) {
+	t.Parallel()
+	makeItems(t, "unborn")
+	worker := startWorker(t)
+	p := visit(t, worker)
+	file := map[string]any{"name": "unborn", "initial_state": "STOPPED", "config": db.Connector("unborn", "unborn")}
+	p.click("Paste a Debezium config")
+	p.fill("Config", string(stack.Must(json.Marshal(file))(t)))
+	p.click("Continue", "Create connector")
+	p.seeState("Stopped")
+	p.see("Checkpoint None yet")
+	p.review("summary-stopped")
+	for _, each := range []struct{ tab, says string }{
+		{"Tables", "No table is captured"}, {"Live tail", "Nothing is flowing"}, {"DDL history", "No DDL so far"}, {"Log", "Recent log"},
+	} {
+		p.click(each.tab)
+		p.await("!document.querySelector('.loading, .notice')")
+		p.see(each.says)
+	}
+	p.click("Flink SQL", "Generate")
+	p.see("There is no SQL for this connector")
+	p.click("More", "Download a savepoint")
+	p.await("document.querySelector('.toast.bad')")
+	p.review("refusals")
 }
 
 func TestAnyName(t *testing.T) {

@@ -48,6 +48,13 @@ func makeItems(t *testing.T, database string) {
 		INSERT INTO item VALUES (1, 'kettle', 5), (2, 'teapot', 7), (3, 'mug', 9)`, database))
 }
 
+// insertNumbers is a script that gives a table the ids from 1 to count.
+func insertNumbers(table string, count int) string {
+	return fmt.Sprintf(`SET cte_max_recursion_depth = %[2]d;
+		INSERT INTO %[1]s (id) WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %[2]d) SELECT i FROM n;
+		ANALYZE TABLE %[1]s`, table, count)
+}
+
 // openConnector runs a connector on a database, under its name, and opens the connector's page.
 func openConnector(t *testing.T, database string, more stack.Config) (*tab, *stack.Worker) {
 	t.Helper()

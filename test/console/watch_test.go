@@ -7,6 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
 	"github.com/binwire/binwire/test/stack"
 )
 
@@ -28,6 +33,7 @@ func TestWatchingAConnector(t *testing.T) {
 	p.see("Insert watched."+markup+" id = 9007199254740993", "<b> "+markup, "2 columns unchanged", "Delete watched.item id = 2")
 	p.await("[...document.querySelectorAll('del, ins')].map(side => side.innerText).join() === '19.90,24.50,NULL,NULL'")
 	p.await("document.querySelector('del .absent') && !document.querySelector('ins .absent')")
+	p.await("[...document.querySelectorAll('.values dt')].every(name => name.offsetHeight < 2 * parseFloat(getComputedStyle(name).lineHeight))")
 	p.review("tail")
 
 	p.await("getSelection().selectAllChildren(document.querySelector('ins')) ?? true")
@@ -42,6 +48,11 @@ func TestWatchingAConnector(t *testing.T) {
 	p.review("tables")
 	p.click("Tail: watched.item")
 	p.see("Change a row of watched.item")
+	p.fill("Table to watch", "item")
+	p.press(kb.Enter)
+	p.see("No captured table is named “item”")
+	p.click("Tables", "Snapshot: watched."+markup, "Start snapshot")
+	p.see("watched." + markup + " Done 1 1 1 0")
 
 	exec(t, "ALTER TABLE watched."+table+" ADD colour TEXT COMMENT '"+markup+"'")
 	p.click("DDL history")
@@ -61,10 +72,32 @@ func TestWatchingAConnector(t *testing.T) {
 	p.review("doctor")
 }
 
+func TestAHaltedBrowserDoesNotHoldUpTheStream(t *testing.T) {
+	t.Parallel()
+	exec(t, "CREATE DATABASE flood; CREATE TABLE flood.big (id INT PRIMARY KEY)")
+	p, _ := openConnector(t, "flood", nil)
+	p.seeState("Running")
+	p.click("Live tail")
+	p.see("Waiting for changes")
+	command(p, debugger.Enable, debugger.EnableParams{})
+	halts := chromedp.Events(p.ctx, debugger.Paused)
+	command(p, debugger.Pause, cdp.Empty{})
+	for _, err := range halts {
+		stack.Check(t, err)
+		break
+	}
+	exec(t, insertNumbers("flood.big", 5000))
+	awaitRecords(t, 5000, "flood.flood.big")
+
+	command(p, debugger.Resume, debugger.ResumeParams{})
+	p.await("document.querySelector('.entry') && document.querySelectorAll('.entry').length <= 100")
+	p.see("changes passed unseen")
+	p.review("tail-sampled")
+}
+
 func TestSnapshotProgress(t *testing.T) {
 	t.Parallel()
-	exec(t, `CREATE DATABASE slow; USE slow; CREATE TABLE big (id INT PRIMARY KEY); SET cte_max_recursion_depth = 20000;
-		INSERT INTO big WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) SELECT i FROM n; ANALYZE TABLE big`)
+	exec(t, "CREATE DATABASE slow; CREATE TABLE slow.big (id INT PRIMARY KEY);"+insertNumbers("slow.big", 20_000))
 	p, worker := openConnector(t, "slow", stack.Config{"snapshot.max.rows.per.second": "200"})
 	p.seeState("Snapshotting")
 	p.see("0 of 1 table done")
@@ -109,7 +142,7 @@ func TestAnErrorAndTheWayOn(t *testing.T) {
 
 	p.click("Edit the config")
 	p.addProperty("bigint.unsigned.handling.mode", "precise")
-	p.click("Review and save", "Save config")
+	p.click("Save…", "Save config")
 	p.seeState("Running")
 	p.seeNo("has failed")
 	p.see("Properties")

@@ -8,6 +8,7 @@ import { button } from '../ui/buttons.js';
 import { openDialog } from '../ui/dialog.js';
 import { toast } from '../ui/toast.js';
 import { runDoctor } from './doctor.js';
+import { askOffset } from './offset.js';
 import { downloadSavepoint, restoreSavepoint } from './savepoint.js';
 import { askSnapshot } from './snapshot.js';
 
@@ -28,6 +29,7 @@ export function moreActions(connector) {
     { label: 'Verify…', symbol: 'shield', run: () => { location.hash = connectorPage(connector.name, 'verify'); } },
     { label: 'Download a savepoint', symbol: 'download', run: () => downloadSavepoint(connector) },
     { label: 'Restore a savepoint…', symbol: 'upload', run: () => restoreSavepoint(connector) },
+    { label: 'Change its offset…', symbol: 'skip', run: () => askOffset(connector) },
     state !== 'STOPPED' && { label: 'Stop…', symbol: 'stop', run: () => askStop(connector) },
     { label: 'Delete…', symbol: 'trash', destructive: true, run: () => askDelete(connector) },
   ].filter(Boolean);

@@ -48,15 +48,15 @@ function value({ masked, cut }, content, other) {
   return [h('span.text', other ? marked(content, other) : content), cut && h('em.absent', { title: 'Only the start is shown' }, '…')];
 }
 
-/** Marks the part of a text that another lacks, where most of the two is the same. */
+/** Marks the part of a text that another lacks, where most of the two is the same, or where it is only white space. */
 function marked(text, other) {
   const [ours, theirs] = [text, other].map(each => Array.from(graphemes.segment(each), part => part.segment));
   const shortest = Math.min(ours.length, theirs.length);
   let [head, tail] = [0, 0];
   while (head < shortest && ours[head] === theirs[head]) head++;
   while (head + tail < shortest && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
-  if (head + tail < Math.max(8, shortest / 2)) return text;
   const part = (from, to) => ours.slice(from, to).join('');
   const middle = part(head, ours.length - tail);
+  if (middle.trim() && head + tail < Math.max(8, shortest / 2)) return text;
   return [part(0, head), middle && h('mark', middle), part(ours.length - tail)];
 }

@@ -24,7 +24,7 @@ export function configTab(connector, signal) {
   const waiting = h('div', loading('Loading the config'));
   const editing = form('form', save,
     h('div.padded.stack', field('Properties', editor, 'JSON or Java properties. Leave ******** as it is to keep a secret.'), outcome),
-    h('footer', button('Discard', discard, { look: 'quiet' }), h('span.push'), button('Validate', validate), submitButton('Review and save')));
+    h('footer', button('Discard', discard, { look: 'quiet' }), h('span.push'), button('Validate', validate), submitButton('Save…')));
   editing.hidden = true;
 
   const reload = poll({

@@ -24,5 +24,5 @@ export function flinkTab({ name, call }, signal) {
     }
   }
 
-  return card('Flink SQL', [h('label.check', bounded, 'For a job that ends'), button('Generate', generate, { look: 'primary' })], body);
+  return card('Flink SQL', [h('label.check', bounded, 'Bounded, for a job that ends'), button('Generate', generate, { look: 'primary' })], body);
 }

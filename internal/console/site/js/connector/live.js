@@ -26,7 +26,7 @@ export function live({ signal, every = 2000, label, load, view }) {
   return { element, reload, redraw };
 }
 
-/** Says why something could not be read. A lost worker is left to the banner. */
+/** Says why something could not be read. A lost worker and a refused password are left to the banner. */
 export function staleNotice(label, error) {
-  return error && error.status !== 0 && h('div.padded', notice('warn', `Cannot read ${label} just now`, h('p.text', error.message)));
+  return error && ![0, 401].includes(error.status) && h('div.padded', notice('warn', `Cannot read ${label} just now`, h('p.text', error.message)));
 }

@@ -1,14 +1,14 @@
 // Savepoints: a connector's position and definitions as a file.
 
 import { call } from '../core/api.js';
-import { cluster } from '../core/cluster.js';
 import { h, render } from '../core/dom.js';
-import { count, moment } from '../core/format.js';
+import { count, moment, plural } from '../core/format.js';
 import { download } from '../ui/code.js';
 import { openDialog } from '../ui/dialog.js';
 import { field } from '../ui/fields.js';
 import { facts, failure, loading } from '../ui/parts.js';
 import { toast } from '../ui/toast.js';
+import { whileStopped } from './stopped.js';
 
 const LARGEST_MIB = 16;
 
@@ -42,7 +42,7 @@ export function restoreSavepoint(connector) {
     async action() {
       const [file] = picker.files;
       render(summary, describe(await summarize(file).finally(() => render(summary))));
-      await restore(connector, file);
+      await whileStopped(connector, () => connector.call('PUT', '/savepoint', { body: file }));
       toast('Restored. Resume the connector to go on from the savepoint.');
     },
   });
@@ -54,25 +54,11 @@ async function summarize(file) {
   return call('POST', 'savepoints/summary', { body: file });
 }
 
-async function restore(connector, file) {
-  const { state } = cluster.connector(connector.name);
-  await connector.call('PUT', '/stop');
-  try {
-    await connector.call('PUT', '/savepoint', { body: file });
-  } catch (error) {
-    // A refusal has changed nothing, so the connector goes back to what it was doing.
-    if (error.status === 400 && state !== 'STOPPED') await connector.call('PUT', state === 'PAUSED' ? '/pause' : '/resume');
-    throw error;
-  } finally {
-    cluster.refresh();
-  }
-}
-
 function describe({ connector, saved_at: savedAt, position, tables, snapshot }) {
   return facts(
     ['Saved from', connector],
     ['Saved at', moment(savedAt)],
     ['Position', h('code', `${position.file}:${position.pos}`)],
-    ['Tables', count(tables)],
-    snapshot && ['Still to snapshot', count(snapshot.length)]);
+    ['Table definitions', count(tables)],
+    snapshot && ['Still to snapshot', plural(snapshot.length, 'table')]);
 }

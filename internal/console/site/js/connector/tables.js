@@ -61,7 +61,7 @@ function name({ table, diverged, snapshot }) {
 }
 
 function snapshotCell({ state, rows_done: done, rows_estimated: estimated, seconds_left: left }) {
-  if (state !== 'reading') return badge(...SNAPSHOT_STATES[state]);
+  if (state !== 'reading') return h('span', { 'data-label': 'Snapshot' }, badge(...SNAPSHOT_STATES[state]));
   return h('div.reading', progress('Snapshot', done, estimated),
     h('span.hint', `${count(done)} of ~${count(Math.max(done, estimated))}`, left != null && `, ${duration(left)} left`));
 }
@@ -69,6 +69,6 @@ function snapshotCell({ state, rows_done: done, rows_estimated: estimated, secon
 function tableActions(connector, table) {
   const labelled = words => ({ title: words, 'aria-label': `${words}: ${table}` });
   return h('div.table-actions',
-    h('a.button.quiet.small', { href: connectorPage(connector.name, 'tail', { table }), ...labelled('Tail') }, 'Tail'),
-    button('Snapshot', () => askSnapshot(connector, table), { look: 'quiet.small', ...labelled('Snapshot') }));
+    h('a.button.link.small', { href: connectorPage(connector.name, 'tail', { table }), ...labelled('Tail') }, 'Tail'),
+    button('Snapshot', () => askSnapshot(connector, table), { look: 'link.small', ...labelled('Snapshot') }));
 }

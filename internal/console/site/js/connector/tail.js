@@ -20,7 +20,7 @@ export function tailTab(connector, signal, query) {
   const status = h('p.hint');
   const buttons = h('div.row');
   let table = query.get('table') ?? '';
-  let cursor, failed;
+  let cursor, failed, uncaptured;
   let waiting = [];
   let passedOver = 0;
   let held = false;
@@ -36,6 +36,15 @@ export function tailTab(connector, signal, query) {
         waiting.push(...batch.changes);
         passedOver += batch.passed_over + waiting.splice(0, Math.max(0, waiting.length - KEPT)).length;
       }
+      draw();
+    },
+  });
+
+  const lookUpTable = poll({
+    signal,
+    load: async current => table && connector.call('GET', '/tables', { query: { filter: table }, signal: current }),
+    show(page) {
+      uncaptured = Boolean(page) && page.matched === page.tables.length && !page.tables.some(each => each.table === table);
       draw();
     },
   });
@@ -60,26 +69,28 @@ export function tailTab(connector, signal, query) {
 
   function draw() {
     if (!held && !isInUse()) showWaiting();
-    render(above, staleNotice('the tail', failed), list.children.length === 0 && !failed?.status && (cursor ? nothingYet(connector, table) : loading('Opening the tail')));
+    render(above, staleNotice('the tail', failed), list.children.length === 0 && !failed?.status && (cursor ? nothingYet(connector, table, uncaptured) : loading('Opening the tail')));
     render(status, passedOver > 0 && `A sample: ${plural(passedOver, 'change')} passed unseen`);
     render(buttons,
-      waiting.length > 0 && button(`Show ${plural(waiting.length, 'new change')}`, () => { showWaiting(); draw(); }, { look: 'quiet' }),
+      waiting.length > 0 && button(`Show ${plural(waiting.length, 'new change')}`, () => { showWaiting(); draw(); }, { look: 'link' }),
       button(held ? 'Follow' : 'Freeze', () => { held = !held; draw(); }, { symbol: held ? 'play' : 'pause' }),
       button('Clear', clear));
   }
 
   const { control, suggestions } = tableInput(connector, { type: 'search', 'aria-label': 'Table to watch', placeholder: 'All tables', value: table });
   control.onchange = () => {
-    [table, cursor] = [control.value.trim(), undefined];
+    [table, cursor, uncaptured] = [control.value.trim(), undefined, false];
     clear();
     reload();
+    lookUpTable();
   };
   draw();
   return card('Live tail', [status, buttons, h('div.watched', control, suggestions)], above, list);
 }
 
-function nothingYet({ name }, table) {
+function nothingYet({ name }, table, uncaptured) {
   const summary = cluster.connector(name);
   if (summary && summary.state !== 'RUNNING') return empty('pause', 'Nothing is flowing', `The connector’s state is “${stateOf(summary).label}”. Changes appear here once it runs.`);
+  if (uncaptured) return empty('search', `No captured table is named “${table}”`, 'Write it as database.table, or pick one from the list.');
   return empty('pulse', 'Waiting for changes', `Change a row of ${table || 'a captured table'}, and it appears here. The tail has no past, and never slows the stream.`);
 }

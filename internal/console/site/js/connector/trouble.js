@@ -7,6 +7,7 @@ import { button } from '../ui/buttons.js';
 import { notice } from '../ui/parts.js';
 import { restart } from './actions.js';
 import { runDoctor } from './doctor.js';
+import { askOffset } from './offset.js';
 
 export function troublePanel(connector, summary) {
   const trouble = troubleOf(summary);
@@ -19,7 +20,11 @@ export function troublePanel(connector, summary) {
     !summary.silent && h('div.row',
       button('Run the doctor', () => runDoctor(connector), { look: 'small' }),
       link('log', 'Read the log'),
-      failed && [link('config', 'Edit the config'), button('Restart now', () => restart(connector), { look: 'small' })]));
+      failed && [
+        link('config', 'Edit the config'),
+        /\boffsets?\b/.test(trouble.cause) && button('Change its offset…', () => askOffset(connector), { look: 'small' }),
+        button('Restart now', () => restart(connector), { look: 'small' }),
+      ]));
 }
 
 // An error gives its cause and then its ways on, with semicolons between them. Each gets a line.

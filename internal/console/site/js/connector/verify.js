@@ -11,7 +11,8 @@ import { live } from './live.js';
 import { tableInput } from './tableinput.js';
 
 const PAGE = 25;
-const FOLLOW_MS = 500;
+// A report lists every table that is done, so a long one is asked for less often.
+const followMs = ({ tables }) => 500 + tables.length / 2;
 const RETRY_MS = 2000;
 
 // Worst first, which is the order of the tables.
@@ -36,7 +37,7 @@ export function verifyTab(connector, signal) {
   const pager = new Pager(PAGE, () => result.redraw());
   const result = live({
     signal,
-    every: (report, error) => error ? RETRY_MS : report.state === 'running' && FOLLOW_MS,
+    every: (report, error) => error ? RETRY_MS : report.state === 'running' && followMs(report),
     label: 'the verification',
     load: current => call('GET', '/verify', { signal: current }).catch(noneIfMissing),
     view(report) {

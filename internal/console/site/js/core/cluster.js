@@ -4,7 +4,9 @@ import { call } from './api.js';
 import { isResting } from './condition.js';
 import { poll } from './poll.js';
 
-export const SAMPLE_MS = 2000;
+const SAMPLE_MS = 2000;
+// The title of a hidden tab still has to tell of trouble.
+export const HIDDEN_SAMPLE_MS = 10_000;
 const HISTORY_MS = 10 * 60_000;
 // A frozen worker takes the call and never answers.
 const PATIENCE_MS = 8000;
@@ -23,7 +25,8 @@ export const cluster = {
 
   /** Follows the cluster until signal ends. From then on, refresh() asks at once. */
   start(signal) {
-    this.refresh = poll({ signal, every: SAMPLE_MS, load: current => call('GET', 'overview', { signal: current, patience: PATIENCE_MS }), show: receive });
+    const load = current => call('GET', 'overview', { signal: current, patience: PATIENCE_MS });
+    this.refresh = poll({ signal, every: SAMPLE_MS, whileHidden: HIDDEN_SAMPLE_MS, load, show: receive });
   },
 
   /** Calls draw now, and after each answer or failure until signal ends. */

@@ -1,6 +1,6 @@
 // Lays JSON out for reading. It works on the text, because parsing would round numbers of over 53 bits.
 
-const TOKEN = /"(?:[^"\\]+|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 /** Indents a valid JSON text, and changes none of its values. */
 export function indent(json) {

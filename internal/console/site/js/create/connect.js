@@ -63,7 +63,7 @@ export function connectStep({ draft, signal, next }) {
   };
 
   const element = stepForm(
-    { title: 'Connect to MySQL', lead: 'The worker makes the connection, so give the address at which it reaches the server. MariaDB works too.', submit: () => connected ? next() : test(), buttons },
+    { title: 'Connect to MySQL', lead: 'Give the address at which the worker reaches the server. MariaDB works too.', submit: () => connected ? next() : test(), buttons },
     h('div.fields', field('Host', host), field('Port', port), field('User', user), field('Password', password), field('TLS', tls)),
     outcome);
   element.oninput = () => {

@@ -8,6 +8,7 @@ import { poll } from '../core/poll.js';
 import { connectorPage } from '../core/routes.js';
 import { button, submitButton } from '../ui/buttons.js';
 import { code } from '../ui/code.js';
+import { openDialog } from '../ui/dialog.js';
 import { examine, findings } from '../ui/findings.js';
 import { badge, failure, loading } from '../ui/parts.js';
 import { toast } from '../ui/toast.js';
@@ -23,10 +24,11 @@ export function reviewStep({ draft, signal, back }) {
   const settings = h('details');
   const trouble = h('div.stack');
   const event = preview(() => draft.config, signal);
+  let examination;
 
   const check = poll({
     signal,
-    load: current => examine(draft.config, current),
+    load: current => (examination = examine(draft.config, current)),
     show: (found, error) => {
       render(verdict, found && summary(found));
       render(report, error ? failure('The checks could not run', error) : findings(found, applyFix));
@@ -51,30 +53,50 @@ export function reviewStep({ draft, signal, back }) {
   }
 
   async function create() {
-    render(trouble);
-    try {
-      await call('POST', 'connectors', { body: { name: draft.name, config: draft.config, initial_state: draft.initialState } });
-    } catch (error) {
-      render(trouble, failure('The connector was not created', error));
-      return trouble.scrollIntoView({ block: 'nearest' });
-    }
+    await call('POST', 'connectors', { body: { name: draft.name, config: draft.config, initial_state: draft.initialState } });
     await cluster.refresh();
     toast(`Created ${draft.name}.`);
     if (!signal.aborted) location.hash = connectorPage(draft.name);
   }
 
-  const again = button('Check again', checkAgain, { look: 'quiet.small.push', symbol: 'restart' });
+  // The worker refuses only what prevents a start, so it would take some of what the doctor calls a fault.
+  async function submit() {
+    render(trouble);
+    const { faults } = await examination.catch(() => ({ faults: 0 }));
+    signal.throwIfAborted();
+    if (faults > 0) return askDespite(faults, create);
+    try {
+      await create();
+    } catch (error) {
+      render(trouble, failure('The connector was not created', error));
+      trouble.scrollIntoView({ block: 'nearest' });
+    }
+  }
+
+  const again = button('Check again', checkAgain, { look: 'link.small.push', symbol: 'restart' });
   const element = stepForm(
-    { title: 'Review and create', lead: 'Nothing has been stored or published yet.', submit: create, back, buttons: submitButton('Create connector') },
+    { title: 'Review and create', lead: 'Nothing has been stored or published yet.', submit, back, buttons: submitButton('Create connector') },
     h('section.stack.tight', h('div.row', h('h3', 'The doctor’s checks'), verdict, again), report),
     event.element, settings, trouble);
   drawSettings();
   return { element };
 }
 
-function summary({ faults, warnings }) {
+function askDespite(faults, create) {
+  openDialog({
+    title: `Create it with ${plural(faults, 'fault')}?`,
+    content: h('p', 'A fault stops the connector, or has it publish what you did not mean. The fixes are under the doctor’s checks.'),
+    verb: 'Create anyway',
+    destructive: true,
+    action: create,
+  });
+}
+
+function summary({ faults, warnings, checks }) {
+  const skipped = checks.filter(check => check.state === 'skipped').length;
   if (faults > 0) return badge('bad', plural(faults, 'fault'));
-  return warnings > 0 ? badge('warn', plural(warnings, 'warning')) : badge('good', 'All passed');
+  if (warnings > 0) return badge('warn', plural(warnings, 'warning'));
+  return skipped > 0 ? badge('neutral', `${skipped} not checked`) : badge('good', 'All passed');
 }
 
 function hideSecret(key, value) {

@@ -58,7 +58,7 @@ export function startStep({ draft, signal, next, back }) {
   const element = stepForm(
     { title: 'Choose how it starts', lead: 'This counts for the first start only. Afterwards it goes on from its stored position.', submit, back, buttons: submitButton('Continue') },
     modes, sinceField,
-    h('div.fields', field('Connector name', name), field('Topic prefix', prefix, 'Topics are named prefix.database.table.')));
+    h('div.fields', field('Connector name', name, 'With a deleted connector’s name and prefix, it goes on from that one’s position.'), field('Topic prefix', prefix, 'Topics are named prefix.database.table.')));
   return { element };
 }
 

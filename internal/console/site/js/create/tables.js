@@ -86,8 +86,8 @@ export function tablesStep({ draft, signal, next, back }) {
     render(chooser, databases?.size > 1 && select([['', 'All databases'], ...[...databases.keys()].map(name => [name, name])],
       { 'aria-label': 'Database', onchange: ({ target }) => ask({ database: target.value }) }));
     render(tools,
-      page?.matching > 0 && button(`Tick all ${count(page.matching)}`, () => (ticking = tickMatching()), { look: 'quiet' }),
-      button('Clear', () => change(() => selection.clear()), { look: 'quiet' }));
+      page?.matching > 0 && button(`Tick all ${count(page.matching)}`, () => (ticking = tickMatching()), { look: 'link' }),
+      button('Clear', () => change(() => selection.clear()), { look: 'link' }));
     render(summary, insisted ? h('strong.toned.bad', 'Tick at least one table.') : describe(selection.counts));
   }
 

@@ -6,7 +6,7 @@ import { badge, card, table } from '../ui/parts.js';
 
 export function workerList({ worker: answering, workers }) {
   const columns = [
-    { title: 'Worker', cell: ({ id, leader }) => h('div.row', h('span.name.text', id), leader && badge('neutral', 'Leader'), id === answering && badge('neutral', 'Serves this page')) },
+    { title: 'Worker', cell: ({ id, leader }) => h('div.row', h('span.name.text', id), leader && badge('neutral', 'Leader'), id === answering && badge('neutral', 'This page')) },
     { title: 'Health', cell: health },
     { title: 'Version', cell: ({ version }) => h('span.muted.small.text', version ?? UNKNOWN) },
     { title: 'Connectors', numeric: true, cell: ({ connectors }) => count(connectors) },

@@ -1,12 +1,12 @@
 // Charts of a figure over the last minutes. A sample is {at, ...figures}, and a missing figure leaves a gap.
 
-import { SAMPLE_MS } from '../core/cluster.js';
+import { HIDDEN_SAMPLE_MS } from '../core/cluster.js';
 import { h, render, svg } from '../core/dom.js';
 import { compact, duration, moment, rate, UNKNOWN } from '../core/format.js';
 
 // The time axis grows with the history, so that a page that was just opened is not all blank.
 const SPANS_MS = [60_000, 120_000, 240_000, 600_000];
-const GAP_MS = 5 * SAMPLE_MS;
+const GAP_MS = 1.5 * HIDDEN_SAMPLE_MS;
 const ROUND_SECONDS = [1, 2, 4, 10, 20, 60, 120, 240, 600, 1200, 3600, 7200, 14400, 43200, 86400];
 
 const RATE = { figure: 'rate', format: rate, tick: compact, ceiling: most => roundUp(Math.max(most, 2)) };

@@ -24,7 +24,7 @@ export function failure(title, error, ...more) {
 }
 
 export function empty(symbol, title, explanation, ...actions) {
-  return h('div.empty', icon(symbol), h('h3', title), h('p.text', explanation), actions.length > 0 && h('div.row', actions));
+  return h('div.empty', icon(symbol), h('h3.text', title), h('p.text', explanation), actions.length > 0 && h('div.row', actions));
 }
 
 export function loading(label) {
