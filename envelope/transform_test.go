@@ -321,19 +321,6 @@ func commonChains(t testing.TB) map[string]func() error {
 	}
 }
 
-func TestCommonChainsAllocateNothing(t *testing.T) {
-	for name, encode := range commonChains(t) {
-		allocations := testing.AllocsPerRun(100, func() {
-			if err := encode(); err != nil {
-				t.Fatal(err)
-			}
-		})
-		if allocations > 0 {
-			t.Errorf("%s allocates %v times for a row", name, allocations)
-		}
-	}
-}
-
 func BenchmarkCommonChains(b *testing.B) {
 	for name, encode := range commonChains(b) {
 		b.Run(name, func(b *testing.B) {

@@ -10,7 +10,7 @@ import (
 const SlabSize = pageSize
 
 // Slab is memory that is used again once all its holders have let go. A stream reads into slabs,
-// so rows that have to outlive their block need no copy. Its maker fills it, and any goroutine may hold or release.
+// so rows that have to outlive their block need no copy. Its maker fills it, and any goroutine may release it, or hold it while another holder does.
 type Slab struct {
 	Bytes   *[SlabSize]byte
 	holders atomic.Int32
@@ -33,6 +33,15 @@ func (s *Slab) Release() {
 	if s.holders.Add(-1) == 0 {
 		freeSlabs.Put(s)
 	}
+}
+
+// renew gives a holder a slab to fill in place of s, which is s itself if nobody else holds it.
+func (s *Slab) renew() *Slab {
+	if s.holders.Load() == 1 {
+		return s
+	}
+	s.Release()
+	return NewSlab()
 }
 
 // SlabOf returns the slab that keeps some bytes of the event's body valid, or nil if they are elsewhere, as inflated ones are.

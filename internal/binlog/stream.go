@@ -101,7 +101,7 @@ func newStream(request Request, server mysql.Server) *Stream {
 		s.parser.resume = request.From
 	}
 	for range pageCount - 1 {
-		s.free <- new(page)
+		s.free <- newPage()
 	}
 	return s
 }
@@ -210,10 +210,7 @@ func (s *Stream) turnPage() error {
 	}
 	p := s.page
 	clear(p.events) // they may hold a large event
-	if p.slab != nil {
-		p.slab.Release()
-	}
-	slab := NewSlab()
+	slab := p.slab.renew()
 	*p = page{slab: slab, data: append(slab.Bytes[:0], old.data[old.framed:]...), inflated: p.inflated[:0], events: p.events[:0]}
 	return s.handOver(old, old)
 }

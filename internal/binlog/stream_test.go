@@ -75,3 +75,37 @@ func TestEventsAreFramedWhateverTheirSizeAndTheReads(t *testing.T) {
 		t.Errorf("%d events were framed of %d, or their bodies differ", len(got), len(bodies))
 	}
 }
+
+func TestABodyStaysAsItIsWhileItsSlabIsHeld(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	var wire []byte
+	for mark := range 2000 {
+		wire = appendPackets(wire, logged(Query, 0, bytes.Repeat([]byte{byte(mark)}, 1+random.IntN(20_000))))
+	}
+	type loan struct {
+		slab *Slab
+		body []byte
+		mark byte
+	}
+	var loans []loan
+	var seen int
+	s := newStream(Request{Statements: true}, mysql.Server{})
+	s.parser.checksums = true
+	err := digest(s, wire, wholePages, func(e *Event) {
+		if seen++; seen%60 != 0 { // so some pages are lent, and others are not
+			return
+		}
+		lent := loan{e.SlabOf(e.Body), e.Body, byte(seen - 1)}
+		lent.slab.Hold()
+		if loans = append(loans, lent); len(loans) > 5 {
+			if old := loans[0]; bytes.Count(old.body, []byte{old.mark}) != len(old.body) {
+				t.Errorf("a body was overwritten by event %d", seen)
+			}
+			loans[0].slab.Release()
+			loans = loans[1:]
+		}
+	})
+	if err != nil || seen != 2000 {
+		t.Errorf("%d events came: %v", seen, err)
+	}
+}
