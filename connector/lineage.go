@@ -7,6 +7,7 @@ import (
 )
 
 // noteLineage keeps with a statement's versions what their definitions cannot show: the names that tables and columns had before.
+// A table that has diverged stays so under its new name.
 func (a *assembler) noteLineage(effect *ddl.Effect) {
 	added := a.history.added[len(a.history.added)-len(effect.Definitions):]
 	for i := range added {
@@ -16,6 +17,9 @@ func (a *assembler) noteLineage(effect *ddl.Effect) {
 			if rename.To == id && !rename.Swap && version.Table != nil {
 				id, version.FormerName = rename.From, rename.From
 			}
+		}
+		if why := a.diverged[id.String()]; why != "" && id != version.ID {
+			a.diverge(version.ID, why)
 		}
 	}
 }

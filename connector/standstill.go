@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/binwire/binwire/envelope"
@@ -222,19 +223,26 @@ func (s *Standstill) Publish(table *schemas.Table, repairs [][]envelope.Record) 
 
 // Absolve takes tables that are known to equal their topics off the diverged ones, unless they have relapsed, and returns once
 // that is stored. If they are all that the connector captures, it also ends a divergence that names no table.
+// Those that are no longer captured go too, since nothing could mend them.
 func (s *Standstill) Absolve(tables []schemas.TableID, all bool) error {
 	a := s.seq.assembler
 	if all {
 		tables = append(tables[:len(tables):len(tables)], anyTable)
 	}
-	diverged := maps.Clone(a.diverged)
-	for _, id := range tables {
-		if !s.Relapsed(id) {
-			delete(diverged, id.String())
-			delete(s.seq.pipe.omissions.diverged, id.String()) // whose goroutine is idle
-		}
+	doubtful := map[string]bool{}
+	for _, id := range append(a.capturedTables(), anyTable) {
+		doubtful[id.String()] = true
 	}
-	a.diverged = diverged
+	for _, id := range tables {
+		doubtful[id.String()] = s.Relapsed(id)
+	}
+	absolved := func(name, _ string) bool {
+		stays, known := doubtful[name]
+		return !stays && (known || !strings.HasSuffix(name, ".*")) // which stands for a database that is not logged
+	}
+	a.diverged = maps.Clone(a.diverged)
+	maps.DeleteFunc(a.diverged, absolved)
+	maps.DeleteFunc(s.seq.pipe.omissions.diverged, absolved) // whose goroutine is idle
 	if err := s.seq.settle(); err != nil {
 		return Retry(err)
 	}

@@ -2,12 +2,13 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
 )
 
-// bags counts the rows of tables that have no key. A count is the same in any order of the records, which may be in any partition.
+// bags counts the rows of tables that have no key. Removing a row that is not there leaves the count at 0, as it does a consumer's.
 type bags struct {
 	// kin numbers, by layout, those that have the same columns.
 	kin []int
@@ -20,8 +21,11 @@ type bags struct {
 
 // variant counts one row on each side, and has an entry of it if that side has ever held it.
 type variant struct {
-	counts  [2]int64
-	entries [2]*entry
+	// unmatched counts the removals that found no copy. They may be of one in an older layout.
+	counts, unmatched [2]int64
+	entries           [2]*entry
+	// scattered says that its records are in several partitions, so that a removal may be read before its row.
+	scattered bool
 }
 
 // The sides of a variant.
@@ -64,10 +68,16 @@ func (b *bags) put(e *entry, item []byte) {
 	if e.traits&ofTopic != 0 {
 		side = inTopic
 	}
-	if e.traits&removes != 0 {
-		v.counts[side]--
-	} else {
+	switch {
+	case e.traits&removes == 0:
 		v.counts[side]++
+	case v.counts[side] > 0:
+		v.counts[side]--
+	default:
+		v.unmatched[side]++
+	}
+	if kept := v.entries[inTopic]; side == inTopic && kept != nil && kept.partition != e.partition {
+		v.scattered = true
 	}
 	if kept := v.entries[side]; kept == nil || kept.traits&removes > e.traits&removes {
 		v.entries[side], b.size = new(entry), b.size+len(item)
@@ -78,6 +88,7 @@ func (b *bags) put(e *entry, item []byte) {
 // share is some copies of a row that one side has more of than the other. The entry is of the side that has, or that removed them.
 type share struct {
 	*entry
+	of    *variant
 	count int64
 }
 
@@ -94,22 +105,26 @@ func (s *settler) compareBags() error {
 func (s *settler) compareBag(variants []*variant) error {
 	var surplus, lack [2][]share // by side: what it holds, and what it has removed without having held it in that layout
 	for _, v := range variants {
-		common := max(min(v.counts[inTable], v.counts[inTopic]), 0)
-		for side, count := range v.counts {
-			if count -= common; count > 0 {
-				surplus[side] = append(surplus[side], share{v.entries[side], count})
-			} else if count < 0 {
-				lack[side] = append(lack[side], share{v.entries[side], -count})
+		if v.scattered {
+			early := min(v.counts[inTopic], v.unmatched[inTopic])
+			v.counts[inTopic], v.unmatched[inTopic] = v.counts[inTopic]-early, v.unmatched[inTopic]-early
+		}
+		common := min(v.counts[inTable], v.counts[inTopic])
+		for side, e := range v.entries {
+			if count := v.counts[side] - common; count > 0 {
+				surplus[side] = append(surplus[side], share{e, v, count})
+			}
+			if v.unmatched[side] > 0 {
+				lack[side] = append(lack[side], share{e, v, v.unmatched[side]})
 			}
 		}
-		if v.entries[inTable] != nil {
-			s.layouts[v.entries[inTable].layout].subject.counts.Rows += v.counts[inTable]
+		if e := v.entries[inTable]; e != nil {
+			s.layouts[e.layout].subject.counts.Rows += v.counts[inTable] - v.unmatched[inTable]
 		}
 	}
-	s.cancel(surplus[inTable], surplus[inTopic], true)
 	s.cancel(lack[inTable], surplus[inTable], false)
 	s.cancel(lack[inTopic], surplus[inTopic], false)
-	s.cancel(lack[inTable], lack[inTopic], false)
+	s.cancel(surplus[inTable], surplus[inTopic], true)
 	for side, kind := range [...]Kind{inTable: MissingRow, inTopic: ExtraRow} {
 		for _, left := range surplus[side] {
 			var entries [2]*entry
@@ -124,17 +139,23 @@ func (s *settler) compareBag(variants []*variant) error {
 	return nil
 }
 
-// cancel takes from two lists the rows that agree in the columns that they share.
+// cancel takes from two lists the rows that agree in the columns that they share. Each of these takes one with which it
+// shares the most, since a row that has fewer columns may be the only match of another.
 func (s *settler) cancel(these, those []share, counted bool) {
+	slices.SortFunc(these, func(a, b share) int { return cmp.Compare(a.layout, b.layout) })
 	for i := range these {
 		this := &these[i]
+		if i == 0 || this.layout != these[i-1].layout {
+			shared := func(that share) int { return len(s.pairings.of(s.layouts[this.layout], s.layouts[that.layout]).pairs) }
+			slices.SortFunc(those, func(a, b share) int { return cmp.Compare(shared(b), shared(a)) })
+		}
 		for len(those) > 0 && those[0].count == 0 {
 			those = those[1:]
 		}
 		for j := 0; j < len(those) && this.count > 0; j++ {
 			that := &those[j]
 			p := s.pairings.of(s.layouts[this.layout], s.layouts[that.layout])
-			if !p.same(this.entry, that.entry) {
+			if this.of == that.of || !p.same(this.entry, that.entry) {
 				continue
 			}
 			both := min(this.count, that.count)

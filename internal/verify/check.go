@@ -86,10 +86,10 @@ func (c *check) run(ctx context.Context, names []string) error {
 		err = c.judge(ctx, batches[i])
 	}
 	sound := !slices.ContainsFunc(c.v.Report().Tables, func(t TableReport) bool { return t.Verdict != Equal && t.Verdict != Repaired })
-	if err != nil || len(names) > 0 || !sound || inspector == nil || len(c.Connector.Status().Diverged) == 0 {
+	if err != nil || len(names) > 0 || inspector == nil || len(c.Connector.Status().Diverged) == 0 {
 		return err
 	}
-	return inspector.Hold(ctx, func(_ context.Context, still *connector.Standstill) error { return still.Absolve(nil, true) })
+	return inspector.Hold(ctx, func(_ context.Context, still *connector.Standstill) error { return still.Absolve(nil, sound) })
 }
 
 // catchUp has the connector store all the tables that there are by now. The inspector is nil if it is idle.

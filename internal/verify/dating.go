@@ -9,7 +9,7 @@ import (
 	"github.com/binwire/binwire/offsets"
 )
 
-// origin is where in the binlog a record comes from, as far as it tells. It is read only for a table that has had DDL or truncations.
+// origin is where in the binlog a record comes from, as far as it tells. It is read only where the order of offsets is not enough.
 type origin struct {
 	known bool
 	// gtid and place are names of a transaction, or are empty. stamp is that of place, or 0.
@@ -81,7 +81,8 @@ func (r *topicReader) eraOf(s *subject) int {
 func (r *topicReader) orderOf(s *subject) order {
 	at := order{timestamp: r.record.Timestamp}
 	switch {
-	case !s.stamped && (len(s.lineage.eras) == 1 || !r.c.spread):
+	case !s.stamped && !s.roams && (len(s.lineage.eras) == 1 || !r.c.spread):
+	case repairedTable(r.record) != nil: // several repairs can have one position
 	case s.outline.After != "":
 		at.stamp = r.readOrigin().stamp
 	default:

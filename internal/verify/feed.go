@@ -144,11 +144,19 @@ func (r *topicReader) ownerOf(f *feed) *stake {
 
 // tableOf gives the db.table that a record's headers name, if any.
 func tableOf(record *kafka.Record) []byte {
-	if last := len(record.Headers) - 1; last >= 0 && record.Headers[last].Key == repairHeader {
-		return record.Headers[last].Value
+	if table := repairedTable(record); table != nil {
+		return table
 	}
 	_, table := kafkasink.Provenance(record)
 	return table
+}
+
+// repairedTable is nil unless a repair has made the record.
+func repairedTable(record *kafka.Record) []byte {
+	if last := len(record.Headers) - 1; last >= 0 && record.Headers[last].Key == repairHeader {
+		return record.Headers[last].Value
+	}
+	return nil
 }
 
 // weigh counts a stake's names that the record has, and is -1 if it has another in the place of any.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -70,9 +71,14 @@ func (p *part) graft(pieces map[string]piece) []byte {
 	return append(out, p.data[done:]...)
 }
 
-// withOldRow gives an update the topic's row as its before. In a column that the topic's row lacks, the table's value stays.
-func (m *mender) withOldRow(s *subject, update *envelope.Record, f *finding) ([]byte, error) {
-	old := m.relicOf(f.topic)
+// withOldRow gives an update the topic's row as its before. In a column that the topic's row lacks, or has
+// from before it was masked, the table's value stays.
+func (m *mender) withOldRow(ctx context.Context, update *envelope.Record, f *finding, old *relic) ([]byte, error) {
+	s := f.subject
+	z, err := m.censorOf(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	oldRow, err := partOf(m.values, old.value, old.valueHeaders, s.outline.After)
 	if err != nil {
 		return nil, err
@@ -84,8 +90,9 @@ func (m *mender) withOldRow(s *subject, update *envelope.Record, f *finding) ([]
 	table, topic := m.layouts[f.table.layout], m.layouts[f.topic.layout]
 	oldPieces, pieces := oldRow.pieces(), map[string]piece{}
 	for _, pair := range m.pairs.of(table, topic).pairs {
-		if now, then := table.columns[pair[0]].leaf, topic.columns[pair[1]].leaf; classOf(now) == classOf(then) {
-			pieces[now.Name] = oldPieces[then.Name]
+		now, then := table.columns[pair[0]].leaf, &topic.columns[pair[1]]
+		if classOf(now) == classOf(then.leaf) && !z.exposes(topic, &oldRow, then.member) {
+			pieces[now.Name] = oldPieces[then.leaf.Name]
 		}
 	}
 	return before.graft(pieces), nil

@@ -103,18 +103,24 @@ func showValue(f form, content []byte, leaf *envelope.Leaf) string {
 			return strings.TrimSuffix(time.Unix(seconds.Int64(), rest.Int64()).UTC().Format("2006-01-02 15:04:05.999999"), " 00:00:00")
 		}
 	}
-	return showContent(f, content, s.Type == schemas.ConnectBytes)
+	return showContent(unescaped(f, content, s.Type == schemas.ConnectBytes))
 }
 
-func showContent(f form, content []byte, isBytes bool) string {
+// unescaped gives a JSON string in the form that Avro has for it.
+func unescaped(f form, content []byte, isBytes bool) (form, []byte) {
+	if f != jsonText {
+		return f, content
+	}
+	quoted, text, decoded := []byte(`"`+string(content)+`"`), string(content), []byte(nil)
+	if isBytes && json.Unmarshal(quoted, &decoded) == nil {
+		return avroBytes, decoded
+	}
+	_ = json.Unmarshal(quoted, &text) // one that is cut inside an escape stays as it is written
+	return plainText, []byte(text)
+}
+
+func showContent(f form, content []byte) string {
 	switch f {
-	case jsonText:
-		quoted, text, decoded := []byte(`"`+string(content)+`"`), string(content), []byte(nil)
-		if isBytes && json.Unmarshal(quoted, &decoded) == nil {
-			return fmt.Sprintf("0x%x", decoded)
-		}
-		_ = json.Unmarshal(quoted, &text) // one that is cut inside an escape is shown as it is written
-		return strconv.Quote(text)
 	case plainText:
 		return strconv.Quote(string(content))
 	case avroBytes:

@@ -33,6 +33,7 @@ type mender struct {
 	size    int
 	// cleared has the subjects whose relapse has been let pass.
 	cleared map[*subject]bool
+	censors map[*subject]*censor
 	source  envelope.Source
 }
 
@@ -40,7 +41,7 @@ func newMender(a *attempt, c *comparison) *mender {
 	format := c.newFormat()
 	return &mender{
 		comparison: c, attempt: a, format: format, encoder: format.NewEncoder(), pairs: pairings{all: map[[2]*layout]*pairing{}},
-		pending: map[*subject][]*finding{}, cleared: map[*subject]bool{},
+		pending: map[*subject][]*finding{}, cleared: map[*subject]bool{}, censors: map[*subject]*censor{},
 	}
 }
 
@@ -129,7 +130,11 @@ func (m *mender) publish(ctx context.Context, still *connector.Standstill, s *su
 			return context.Cause(ctx)
 		}
 		for i := range records {
-			records[i].Headers = append(records[i].Headers, kafka.Header{Key: repairHeader, Value: []byte(s.report.Table)})
+			r := &records[i]
+			r.Headers = append(r.Headers, kafka.Header{Key: repairHeader, Value: []byte(s.report.Table)})
+			if !r.HasTimestamp { // by which a replay knows a delete and a row in two partitions for one change
+				r.Timestamp, r.HasTimestamp = m.source.Micros/1000, true
+			}
 		}
 		repairs = append(repairs, records)
 	}
@@ -149,21 +154,26 @@ func (m *mender) publish(ctx context.Context, still *connector.Standstill, s *su
 func (m *mender) recordsOf(ctx context.Context, f *finding) ([]envelope.Record, error) {
 	s := f.subject
 	if f.kind == ExtraRow {
-		records, err := m.encode(ctx, envelope.OpDelete, s, envelope.SampleRow(s.table))
-		if err != nil {
-			return nil, err
-		}
-		return m.deletion(s, records, f.topic)
+		return m.deletion(ctx, s, f.topic)
 	}
 	row := parseSlots(f.table.payload)
 	if f.kind == MissingRow || m.layouts[f.topic.layout].sample == nil {
 		return m.encode(ctx, envelope.OpRead, s, row)
 	}
 	records, err := m.encode(ctx, envelope.OpUpdate, s, row)
-	if err == nil && s.outline.Before != "" && len(records) > 0 {
-		records[0].Value, err = m.withOldRow(s, &records[0], f)
+	if err != nil || s.outline.Before == "" || len(records) == 0 {
+		return records, err
 	}
-	return records, err
+	if old := m.relicOf(f.topic); s.matching != byColumns || bytes.Equal(old.key, records[0].Key) {
+		records[0].Value, err = m.withOldRow(ctx, &records[0], f, &old)
+		return records, err
+	}
+	// As in the stream, a row leaves one key before it arrives at another.
+	if records, err = m.deletion(ctx, s, f.topic); err != nil {
+		return nil, err
+	}
+	arrival, err := m.encode(ctx, envelope.OpRead, s, row)
+	return append(records, arrival...), err
 }
 
 // encode gives records that own their bytes.
@@ -198,8 +208,17 @@ func (m *mender) register(ctx context.Context, schema *envelope.UnknownSchema) (
 }
 
 // deletion turns the records of a sample row's delete into those of a row that only the topic has.
-func (m *mender) deletion(s *subject, records []envelope.Record, e *entry) (_ []envelope.Record, err error) {
+func (m *mender) deletion(ctx context.Context, s *subject, e *entry) ([]envelope.Record, error) {
+	records, err := m.encode(ctx, envelope.OpDelete, s, envelope.SampleRow(s.table))
+	if err != nil {
+		return nil, err
+	}
 	old, tp := m.relicOf(e), m.topics.partitions[e.partition]
+	if old.value != nil && (s.outline.Before != "" || s.outline.Deleted.Path != nil) {
+		if old.value, err = m.censored(ctx, m.layouts[e.layout], &old); err != nil {
+			return nil, fmt.Errorf("cannot make the delete of %s: %w", s.show(e.label), err)
+		}
+	}
 	for i := range records {
 		r := &records[i]
 		r.Headers = slices.DeleteFunc(r.Headers, func(h kafka.Header) bool { return slices.Contains(s.outline.RowHeaders, h.Key) })

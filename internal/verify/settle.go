@@ -130,7 +130,7 @@ func (s *settler) put(of *subject, item []byte) {
 		}
 	case e.traits&removes != 0:
 		at.table.length = 0
-	case e.traits&inserts != 0 && at.table.length > 0:
+	case e.traits&inserts != 0 && at.table.length > 0 && of.relapse == "": // or else the first may have gone unseen
 		of.fail(fmt.Errorf("several of its rows have the key %s, so a replay keeps only one of them; give its records a key that is unique", of.show(e.label)))
 	default:
 		s.store(&at.table, item)
@@ -144,6 +144,11 @@ func (s *settler) supersedes(of *subject, e, other *entry) bool {
 	}
 	if own, others := s.topics.partitions[e.partition].Topic, s.topics.partitions[other.partition].Topic; own != others {
 		return slices.Index(of.topics, own) > slices.Index(of.topics, others)
+	}
+	// A row that gets another key is deleted in one partition and made in another, at one place in the binlog. However
+	// often that happens there, only the partition in which it ends up has a row as the last of those records.
+	if of.matching == byColumns && e.stamp == other.stamp && (e.stamp != 0 || e.timestamp == other.timestamp) {
+		return other.traits&removes != 0
 	}
 	return e.after(other.order)
 }

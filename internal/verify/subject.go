@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/binwire/binwire/envelope"
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 )
@@ -47,6 +48,8 @@ type subject struct {
 	outline  *envelope.Outline
 	fields   map[string]*envelope.Leaf
 	matching matching
+	// roams says that an update can take a row to another partition.
+	roams bool
 	// identifying names the fields that make a row's identity, unless that is its key's.
 	identifying []string
 	// keyNames has, for each field of the key, the names that it has had.
@@ -107,7 +110,12 @@ func (s *subject) trace(c *check, state *offsets.State, h history) error {
 		s.lineage.extend(version, c.outline)
 	}
 	s.readings, s.prefix = s.lineage.readings(), appendSized(appendSized(nil, s.id.Database), s.id.Name)
-	return s.chooseMatching()
+	err = s.chooseMatching()
+	s.roams = s.matching == byColumns || slices.ContainsFunc(c.Settings.Format.Transforms, func(t config.Transform) bool {
+		_, routes := t.Options.(*config.PartitionRouting)
+		return routes
+	})
+	return err
 }
 
 var errGone = errors.New("it has been dropped or renamed")

@@ -90,7 +90,7 @@ func (v *verification) timeVerify(worker *stack.Worker, name string, rows int) e
 	began := time.Now()
 	printed, err := exec.Command(binary, "verify", name, "--url", worker.URL).CombinedOutput()
 	if v.verify = time.Since(began); err != nil || !strings.Contains(string(printed), fmt.Sprintf("equal, %d rows", rows)) {
-		return fmt.Errorf("verify does not find %d equal rows: %s", rows, printed)
+		return fmt.Errorf("verify does not find %d equal rows (%v): %s", rows, err, printed) //nolint:errorlint // it may be nil
 	}
 	after, err := cpuTime(worker.PID())
 	v.cpu = after - before

@@ -19,7 +19,11 @@ import (
 // plain has GTIDs, and neither schemas nor Kafka transactions. other is the reverse in all three.
 var plain, other lab.Servers
 
-var schemaless = []string{"key.converter.schemas.enable=false", "value.converter.schemas.enable=false"}
+// The properties of their workers.
+var (
+	schemaless    = []string{"key.converter.schemas.enable=false", "value.converter.schemas.enable=false"}
+	transactional = []string{"exactly.once.source.support=enabled"}
+)
 
 func TestMain(m *testing.M) {
 	stack.Main(m, func() error {
@@ -45,7 +49,7 @@ func TestMain(m *testing.M) {
 			return err
 		})
 		starting.Go(func() (err error) {
-			other.Worker, err = stack.StartWorker(plain.Broker, stack.WorkerConfig{Properties: []string{"exactly.once.source.support=enabled"}})
+			other.Worker, err = stack.StartWorker(plain.Broker, stack.WorkerConfig{Properties: transactional})
 			return err
 		})
 		return starting.Wait()
@@ -62,6 +66,17 @@ func onBoth(t *testing.T, test func(*testing.T, lab.Servers)) {
 			test(t, servers)
 		})
 	}
+}
+
+// withOwnWorker is for a test that kills its worker, or whose verification would keep the others waiting.
+func withOwnWorker(t *testing.T, servers lab.Servers) lab.Servers {
+	t.Helper()
+	properties := schemaless
+	if servers == other {
+		properties = transactional
+	}
+	servers.Worker = stack.Use(stack.StartWorker(servers.Broker, stack.WorkerConfig{Properties: properties}))(t)
+	return servers
 }
 
 type change struct {

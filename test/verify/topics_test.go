@@ -3,6 +3,7 @@ package verify_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -20,13 +21,6 @@ func admin(t *testing.T) *kadm.Client {
 	client := stack.Must(plain.Broker.Admin())(t)
 	t.Cleanup(client.Close)
 	return client
-}
-
-func restart(t *testing.T, l *lab.Lab) {
-	t.Helper()
-	stack.Check(t, l.Worker.StopConnector(l.Name))
-	stack.Check(t, l.Worker.Resume(l.Name))
-	stack.Must(l.Worker.AwaitTask(l.Name, "RUNNING"))(t)
 }
 
 func awaitDiverged(t *testing.T, l *lab.Lab, tables ...string) {
@@ -59,18 +53,49 @@ func TestWhatChangesWithoutRowEventsIsDivergedUntilItIsRepaired(t *testing.T) {
 		awaitDiverged(t, l, "counter", "part")
 		l.Mends("extra counter id=1", "extra counter id=2", "extra part id=1")
 		awaitDiverged(t, l)
-		if logged := stack.Must(l.DB.Query("SHOW VARIABLES WHERE Variable_name = 'innodb_native_foreign_keys' AND Value = 'OFF'"))(t); len(logged) > 0 {
-			return // this server's cascades have row events
+		if logsCascades(t, l) {
+			return
 		}
 		l.Exec("DELETE FROM trunk WHERE id = 1; UPDATE trunk SET id = 3")
 		awaitDiverged(t, l, "child", "leaf", "follower")
 		l.Verify(0, "--repair", "--table", l.Name+".child")
-		restart(t, l)
+		l.Restart(nil)
 		awaitDiverged(t, l, "leaf", "follower")
 		l.Mends("different leaf id=1 child", "different follower id=1 root")
 		awaitDiverged(t, l)
 		replay(t, l, "leaf")
 	})
+}
+
+func TestADivergenceFollowsARenameAndEndsWithItsTable(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, counters+lab.Numbers(1)+"; CREATE TABLE gone (id INT PRIMARY KEY)").Connect(nil)
+	l.Exec("TRUNCATE counter; TRUNCATE gone; DROP TABLE gone; RENAME TABLE counter TO tally")
+	awaitDiverged(t, l, "counter", "gone", "tally")
+	l.Finds("extra tally id=1")
+	awaitDiverged(t, l, "tally")
+	l.Verify(0, "--repair")
+	awaitDiverged(t, l)
+}
+
+func TestATableWhoseCascadesNeverPauseIsNotCalledEqual(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, `CREATE TABLE root (id INT PRIMARY KEY);
+		CREATE TABLE child (id INT PRIMARY KEY, root INT, FOREIGN KEY (root) REFERENCES root (id) ON DELETE CASCADE)`).Connect(nil)
+	if logsCascades(t, l) {
+		l.Finds()
+		return
+	}
+	l.Write(func(*rand.Rand) string {
+		return "BEGIN; DELETE FROM root; INSERT INTO root VALUES (1); INSERT INTO child VALUES (1, 1); COMMIT"
+	})
+	l.CannotTell("may have changed without row events")
+	awaitDiverged(t, l, "child")
+}
+
+func logsCascades(t *testing.T, l *lab.Lab) bool {
+	t.Helper()
+	return len(stack.Must(l.DB.Query("SHOW VARIABLES WHERE Variable_name = 'innodb_native_foreign_keys' AND Value = 'OFF'"))(t)) > 0
 }
 
 func TestATruncationThatIsPublishedEmptiesTheReplay(t *testing.T) {
@@ -100,7 +125,7 @@ func TestAKeyIsFollowedIntoPartitionsThatWereAdded(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t, plain, counters+lab.Numbers(50)).Connect(nil)
 	stack.Check(t, stack.Must(admin(t).CreatePartitions(t.Context(), 4, l.Topic("counter")))(t).Error())
-	restart(t, l)
+	l.Restart(nil)
 	l.Exec("UPDATE counter SET n = 1 WHERE id < 20; DELETE FROM counter WHERE id BETWEEN 20 AND 40")
 	l.Tamper("DELETE FROM counter WHERE id IN (1, 41); UPDATE counter SET n = 5 WHERE id = 42")
 	l.Mends("extra counter id=1", "extra counter id=41", "different counter id=42 n")
@@ -134,10 +159,10 @@ func TestARecreatedTopicIsRepairedForGood(t *testing.T) {
 		}
 		return nil
 	}))
-	restart(t, l)
+	l.Restart(nil)
 	awaitDiverged(t, l, "counter")
 	l.Mends("missing counter id=1", "missing counter id=2")
-	restart(t, l)
+	l.Restart(nil)
 	awaitDiverged(t, l)
 }
 
@@ -163,6 +188,7 @@ func TestItSaysWhyItCannotTell(t *testing.T) {
 	for words, settings := range map[string]stack.Config{
 		"drops its deletes":  lab.Unwrap("drop"),
 		"skipped.operations": {"skipped.operations": "d"},
+		"value.converter":    {"value.converter": "org.apache.kafka.connect.storage.StringConverter"},
 		"transform f drops":  {"transforms": "f", "transforms.f.type": "io.debezium.transforms.Filter", "transforms.f.language": "expr", "transforms.f.condition": "true"},
 		"read through a query": {
 			"snapshot.select.statement.overrides": "LAB.counter", "snapshot.select.statement.overrides.LAB.counter": "SELECT * FROM counter WHERE id = 1",
@@ -180,6 +206,12 @@ func TestItSaysWhyItCannotTell(t *testing.T) {
 			l.CannotTell(words, "--repair")
 		})
 	}
+}
+
+func TestATableWithAKeyIsRatherNotReadThanLocked(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, "CREATE TABLE t (id INT PRIMARY KEY) ENGINE=MyISAM; INSERT INTO t VALUES (1)").Connect(nil)
+	l.CannotTell("without a lock")
 }
 
 func TestATopicThatRetentionHasCutCannotBeTold(t *testing.T) {
@@ -206,11 +238,7 @@ func TestAnIdleConnectorIsVerifiedUntilItsTableChanges(t *testing.T) {
 
 func TestOneVerificationRunsAtATimeUntilItIsCancelled(t *testing.T) {
 	t.Parallel()
-	// It has a worker of its own, since the others' verifications would wait for it.
-	servers := plain
-	servers.Worker = stack.Use(stack.StartWorker(plain.Broker, stack.WorkerConfig{}))(t)
-	l := lab.New(t, servers, "CREATE TABLE t (id INT PRIMARY KEY)").Connect(stack.Config{"snapshot.max.rows.per.second": "1"})
-	l.Exec("INSERT INTO t SELECT n FROM " + lab.Numbers(1000))
+	l := slowLab(t, 1, nil)
 	for _, call := range []struct {
 		method, path string
 		body         any
@@ -231,8 +259,7 @@ func TestOneVerificationRunsAtATimeUntilItIsCancelled(t *testing.T) {
 			t.Errorf("%s %s gives %v, and not %d", call.method, call.path, err, call.code)
 		}
 	}
-	var report verify.Report
-	if stack.Check(t, l.Worker.Call(http.MethodGet, "/connectors/"+l.Name+"/verify", nil, &report)); report.Verdict != verify.Unknown || report.Reason != "it was cancelled" {
+	if report := awaitReport(t, l, isDone); report.Verdict != verify.Unknown || report.Reason != "it was cancelled" {
 		t.Errorf("it has ended with %+v", report)
 	}
 }

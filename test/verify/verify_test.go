@@ -122,10 +122,45 @@ func TestDDLDuringAVerificationIsNoFalseAlarm(t *testing.T) {
 	turn := 0
 	l.Write(func(*rand.Rand) string {
 		turn++
-		return "DO SLEEP(0.15); ALTER TABLE counter " + []string{"MODIFY n INT NOT NULL", "MODIFY n DECIMAL(12,2) NOT NULL", "MODIFY n BIGINT NOT NULL"}[turn%3]
+		return "DO SLEEP(0.15); ALTER TABLE counter " + []string{"DROP x", "MODIFY n BIGINT NOT NULL", "ADD x INT DEFAULT 7 FIRST", "MODIFY n INT NOT NULL"}[turn%4]
 	})
 	for range 3 {
 		l.Finds()
+	}
+}
+
+func TestWhatDDLChangesForAConsumerIsADifference(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, "CREATE TABLE t (id INT PRIMARY KEY, code INT NOT NULL, price DECIMAL(6,2)); INSERT INTO t VALUES (1, 11, 1.25), (2, 12, 2)").Connect(nil)
+	l.Exec("ALTER TABLE t MODIFY price DECIMAL(6,1)")
+	awaitDiverged(t, l, "t")
+	l.Mends("different t id=1 price")
+	l.Exec("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (code)")
+	l.Mends("extra t id=1", "extra t id=2", "missing t code=11", "missing t code=12")
+}
+
+func TestARowThatAnUpdateTakesToAnotherPartitionIsFollowed(t *testing.T) {
+	t.Parallel()
+	for name, settings := range map[string]stack.Config{
+		"key": {"message.key.columns": "LAB.counter:n"},
+		"routing": {
+			"transforms": "p", "transforms.p.type": "io.debezium.transforms.partitions.PartitionRouting",
+			"transforms.p.partition.payload.fields": "change.n", "transforms.p.partition.topic.num": "3",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := lab.New(t, plain, counters+lab.Numbers(30)).Connect(settings)
+			l.Exec("BEGIN; UPDATE counter SET n = id; UPDATE counter SET n = n + 1; UPDATE counter SET n = 0 WHERE id > 20; COMMIT")
+			l.Finds()
+			var want []string
+			for id := 1; id <= 10; id++ {
+				want = append(want, fmt.Sprintf("different counter id=%d n", id))
+			}
+			for range 2 { // at one place in the binlog, if no other test writes
+				l.Tamper("UPDATE counter SET n = n + 1 WHERE id <= 10")
+				l.Mends(want...)
+			}
+		})
 	}
 }
 
@@ -140,6 +175,13 @@ func TestATableWithoutAKeyIsCounted(t *testing.T) {
 		l.Exec("DELETE FROM log WHERE a IS NULL; ALTER TABLE log ADD id INT AUTO_INCREMENT PRIMARY KEY; DELETE FROM log WHERE id = 1")
 		l.Finds()
 	})
+}
+
+func TestADeleteOfARowThatTheTopicLacksTakesNothingAway(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, "CREATE TABLE log (a INT); INSERT INTO log VALUES (1), (1), (2)").Connect(stack.Config{"snapshot.mode": "no_data"})
+	l.Exec("DELETE FROM log WHERE a = 1 LIMIT 1; UPDATE log SET a = 3 WHERE a = 2; UPDATE log SET a = 2 WHERE a = 3")
+	l.Mends("missing log a=1")
 }
 
 func TestTablesThatShareATopicAreToldApart(t *testing.T) {
@@ -176,6 +218,26 @@ func TestKeysAreSafeToShowAndMaskedValuesAreNot(t *testing.T) {
 	}
 	l.Verify(0, "--repair")
 	l.Finds()
+}
+
+func TestARepairDoesNotPublishWhatIsMaskedByNow(t *testing.T) {
+	onBoth(t, func(t *testing.T, servers lab.Servers) { lab.MaskLater(t, servers, nil) })
+	t.Run("unwrapped", func(t *testing.T) { lab.MaskLater(t, plain, lab.Unwrap("rewrite")) })
+}
+
+func TestARepairKeepsTheMasksThatTheTopicHad(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, other, lab.People).Connect(lab.Masks)
+	l.Tamper("UPDATE person SET card = 'other', story = 'other' WHERE id = 1; DELETE FROM person WHERE id = 2")
+	l.Mends("different person id=1 card story", "extra person id=2")
+	replay(t, l, "person")
+}
+
+func TestKeysThatAreStringsAreRead(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, plain, counters+lab.Numbers(3)).Connect(stack.Config{"key.converter": "org.apache.kafka.connect.storage.StringConverter"})
+	l.Tamper("DELETE FROM counter WHERE id = 1; UPDATE counter SET n = 1 WHERE id = 2")
+	l.Mends(`extra counter "Struct{id=1}"`, `different counter "Struct{id=2}" n`)
 }
 
 func TestRowsThatNoSnapshotHasReadAreMissing(t *testing.T) {

@@ -68,6 +68,11 @@ func TestAvroIsReadAndRepairedAcrossDDL(t *testing.T) {
 	}
 }
 
+func TestAnAvroRepairDoesNotPublishWhatIsMaskedByNow(t *testing.T) {
+	t.Parallel()
+	lab.MaskLater(t, servers, registry.ConfluentAvro())
+}
+
 // wantCleanChangelog has goavro read the topic, whose records name their schemas by content id.
 func wantCleanChangelog(t *testing.T, l *lab.Lab) {
 	t.Helper()

@@ -62,12 +62,27 @@ func (l *Lab) Connect(settings stack.Config) *Lab {
 // Register is Connect without the wait.
 func (l *Lab) Register(settings stack.Config) {
 	l.t.Helper()
+	stack.Check(l.t, l.Worker.Register(l.Name, l.config(settings)))
+	l.t.Cleanup(func() { _ = l.Worker.Delete(l.Name) })
+}
+
+func (l *Lab) config(settings stack.Config) stack.Config {
 	config := l.DB.Connector(l.Name, l.Name).With(stack.Config{"snapshot.mode": "initial", "include.schema.changes": "false"})
 	for key, value := range settings {
 		config[strings.ReplaceAll(key, "LAB", l.Name)] = strings.ReplaceAll(value, "LAB", l.Name)
 	}
-	stack.Check(l.t, l.Worker.Register(l.Name, config))
-	l.t.Cleanup(func() { _ = l.Worker.Delete(l.Name) })
+	return config
+}
+
+// Restart starts the connector's task anew, with other settings unless they are nil.
+func (l *Lab) Restart(settings stack.Config) {
+	l.t.Helper()
+	stack.Check(l.t, l.Worker.StopConnector(l.Name))
+	if settings != nil {
+		stack.Check(l.t, l.Worker.Update(l.Name, l.config(settings)))
+	}
+	stack.Check(l.t, l.Worker.Resume(l.Name))
+	stack.Must(l.Worker.AwaitTask(l.Name, "RUNNING"))(l.t)
 }
 
 // Status is the part of the connector's that matters here.
@@ -132,10 +147,16 @@ func (l *Lab) Write(next func(*rand.Rand) string) (stop func()) {
 	return stop
 }
 
-// Run runs the command on the connector.
+// Command is the command for the connector, not yet started.
+func (l *Lab) Command(arguments ...string) *exec.Cmd {
+	l.t.Helper()
+	return exec.CommandContext(l.t.Context(), stack.Must(stack.Binary())(l.t), append([]string{"verify", l.Name, "--url", l.Worker.URL}, arguments...)...)
+}
+
+// Run runs it.
 func (l *Lab) Run(arguments ...string) (stdout, stderr string, status int) {
 	l.t.Helper()
-	command := exec.CommandContext(l.t.Context(), stack.Must(stack.Binary())(l.t), append([]string{"verify", l.Name, "--url", l.Worker.URL}, arguments...)...)
+	command := l.Command(arguments...)
 	var out, errs bytes.Buffer
 	command.Stdout, command.Stderr = &out, &errs
 	if err := command.Run(); command.ProcessState == nil {
