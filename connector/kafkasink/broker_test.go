@@ -25,6 +25,8 @@ type broker struct {
 	denied string
 	// recreations counts the earlier topics of each name.
 	recreations map[string]int
+	// gone is a topic that has no id, since it has been deleted.
+	gone string
 	// hiddenLimit, if set, is the largest batch of changes that is accepted, whatever the topics' settings say.
 	hiddenLimit int
 	// recordsRead counts what all reads have visited.
@@ -180,7 +182,9 @@ func (c *client) UseTopics(_ context.Context, names ...string) (map[string]kafka
 func (c *client) TopicIDs(_ context.Context, topics []string) (map[string]string, error) {
 	ids := map[string]string{}
 	for _, name := range topics {
-		ids[name] = fmt.Sprint(name, c.recreations[name])
+		if name != c.gone {
+			ids[name] = fmt.Sprint(name, c.recreations[name])
+		}
 	}
 	return ids, nil
 }

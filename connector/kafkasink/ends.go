@@ -20,7 +20,7 @@ type end struct {
 	Offset int64 `json:"offset"`
 	// Seen is how far the partition reached when the last sender looked. Beyond it, only that sender should have written.
 	Seen int64 `json:"seen"`
-	// TopicID tells the topic from an earlier one of its name. It is empty if the broker has no ids.
+	// TopicID tells the topic from an earlier one of its name. It is empty if the broker has no ids, or the topic was gone at the last start.
 	TopicID string `json:"topic_id,omitempty"`
 	// Lost says that Kafka has lost records here that it had acknowledged.
 	Lost bool `json:"lost,omitempty"`

@@ -1,7 +1,6 @@
 package kafkasink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -145,7 +144,10 @@ func (d *idempotent) forgetDenied(ctx context.Context, stored []end) (kept []end
 // recoverEnd gives what is to be stored of one partition now. With the next checkpoint, its tail will have been used up.
 func (d *idempotent) recoverEnd(before end, present int64, topicID string, reset bool) end {
 	tp, now := before.partition(), before.at(present)
-	now.TopicID = cmp.Or(topicID, before.TopicID)
+	// A topic that is gone loses its id, or the one that we make in its place would count as another loss.
+	if topicID != "" || present == 0 {
+		now.TopicID = topicID
+	}
 	recreated := before.TopicID != "" && now.TopicID != before.TopicID && before.Offset > 0
 	now.Lost = !reset && (before.Lost || recreated || present < before.Offset || tp == d.sink.lessons.lost)
 	hasTail := len(d.tails[tp]) > 0

@@ -153,6 +153,25 @@ func TestARecreatedTopicIsReportedLostHoweverFull(t *testing.T) {
 	}
 }
 
+func TestTheTopicThatReplacesADeletedOneIsNoSecondLoss(t *testing.T) {
+	const name = "p.db.keyless"
+	w := newWorld(t, 1)
+	w.start(false)
+	w.finish()
+	for _, log := range w.broker.topics[name] {
+		log.records, log.end = nil, 0
+	}
+	w.broker.gone, w.diverged = name, map[string]string{"db.keyless": "lost"}
+	w.binlog = append(w.binlog, row{table: tables[2], transaction: 12})
+	for _, want := range [][]string{{name}, nil} {
+		p := w.start(false)
+		if w.finish(); !slices.Equal(p.state.Lost, want) {
+			t.Errorf("lost topics: %v, want %v", p.state.Lost, want)
+		}
+		w.broker.gone, w.broker.recreations = "", map[string]int{name: 1}
+	}
+}
+
 // The ends of thousands of partitions do not fit in their checkpoint's batch, so a crash can come between any two records.
 func TestALossIsForgottenOnlyAfterACheckpointHasToldOfIt(t *testing.T) {
 	w := newWorld(t, 1)
