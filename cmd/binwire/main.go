@@ -15,7 +15,6 @@ import (
 var version string
 
 func main() {
-	releaseInitPages()
 	if os.Getenv("GOGC") == "" {
 		paceCollector(0)
 	}
