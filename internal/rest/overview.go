@@ -144,7 +144,7 @@ func (a *api) askPart(ctx context.Context, member worker.Member) (part Overview,
 	text, _ := answer.body.(json.RawMessage)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return part, fmt.Errorf("it has been silent for %v", partTimeout)
+		return part, fmt.Errorf("no reply came within %v", partTimeout)
 	case errors.Is(err, worker.ErrRebalancing):
 		return part, errors.New("it is starting or shutting down")
 	case err != nil:

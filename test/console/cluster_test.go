@@ -21,7 +21,7 @@ func trade(t *testing.T, tables ...string) {
 	var trading sync.WaitGroup
 	t.Cleanup(trading.Wait)
 	trading.Go(func() {
-		defer session.Close()
+		defer func() { _ = session.Close() }()
 		for tick := 0.0; t.Context().Err() == nil; tick++ {
 			for i, table := range tables {
 				rows := int(40+20*math.Sin(tick/20+2*float64(i))+8*math.Sin(tick/7)) / (i + 1)
@@ -60,6 +60,7 @@ func TestACluster(t *testing.T) {
 	p.review("overview")
 	p.click("Open crm")
 	p.seeState("Retrying")
+	p.seeNo("it has caught up")
 	p.review("summary-retrying")
 	stack.Check(t, other.Start())
 	p.seeState("Running")
@@ -77,7 +78,8 @@ func TestACluster(t *testing.T) {
 	p.see("Cannot read the tail just now")
 	p.review("tail-no-answer")
 	p.click("Connectors")
-	p.see("orders cannot be reached", "Unhealthy")
+	p.see("cannot be reached", "The same goes for", "orders No answer", "Unhealthy")
+	p.await("document.querySelectorAll('.notice').length === 1")
 	p.review("overview-no-answer")
 	stack.Check(t, far.Thaw())
 	p.see("All is well")

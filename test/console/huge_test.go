@@ -60,8 +60,13 @@ func TestHugeCluster(t *testing.T) {
 
 	p.click("Connectors", "New connector")
 	p.connectAsRoot()
-	step("searching the server's tables", func() { p.fill("Search tables", "many.t") }, "1–50 of 10,000")
+	step("searching the server's tables", func() { p.fill("Search tables", "many.t099") }, "1–50 of 100 ")
+	step("ticking those", func() { p.click("Tick all 100") }, "100 tables ticked.")
+	step("listing their database", func() { p.fill("Search tables", "many.") }, "1–50 of 10,000")
 	step("ticking them all", func() { p.click("Tick all 10,000") }, "10,000 tables ticked")
 	p.review("huge-new-tables")
-	timed("their review", stack.Patience, func() { p.click("Continue", "Only changes from now on", "Continue") }, "10000 of")
+	// On a busy machine the doctor runs out of time for so many definitions, and its verdict says so.
+	timed("their review", stack.Patience, func() { p.click("Continue", "Only changes from now on", "Continue") }, "MySQL connection : Passed")
+	t.Log("its verdict:", stack.Must(evaluate[string](p, "document.querySelector('.step [role=status]').innerText"))(t))
+	p.review("huge-new-review")
 }

@@ -34,7 +34,7 @@ export function differenceList({ call }, signal) {
 
   function draw() {
     if (!found?.differences.length) return render(element, staleNotice('the differences', failed));
-    render(element, card('Differences',
+    render(element, card('Differences found',
       found.next && h('span.hint', 'These are the first. ', h('code', 'binwire verify'), ' lists them all.'),
       table('Differences', COLUMNS, pager.slice(found.differences), () => null),
       pager.footer(found.differences.length)));

@@ -26,7 +26,7 @@ export function askOffset(connector) {
     content: [
       h('p', 'This stops the connector. Changes that it skips never reach Kafka; Verify finds and repairs the rows that then differ.'),
       h('div.stack.tight', { role: 'radiogroup', 'aria-label': 'What to do', onchange },
-        choice({ name: 'way', value: 'set', checked: true }, 'Set its offset', 'It goes on from there.'),
+        choice({ name: 'way', value: 'set', checked: true }, 'Set its offset', 'From an earlier one it publishes changes again.'),
         choice({ name: 'way', value: 'delete' }, 'Delete its offsets', 'It starts anew, as its config says for a first start.')),
       editing,
     ],

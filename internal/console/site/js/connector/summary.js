@@ -34,12 +34,14 @@ export function summaryTab(connector, signal) {
 }
 
 function headlineFigures(summary) {
-  const { rows, reconnects, lag_bytes: behind, checkpoint_age_seconds: age, purge_seconds: left } = summary;
+  const { state, rows, reconnects, lag_bytes: behind, checkpoint_age_seconds: age, purge_seconds: left } = summary;
+  const behindNote = state === 'RESTARTING' ? 'as far as is known' : behind === 0 ? 'it has caught up' : 'up to the server’s end';
+  const leftNote = left != null ? 'until MySQL may purge it' : behind != null ? 'no purge is foreseen' : 'it is not known';
   return stats(
     { label: 'Rows published', value: count(rows), note: reconnects > 0 ? `on this worker, over ${plural(reconnects, 'reconnect')}` : 'on this worker' },
-    { label: 'Binlog to read', value: bytes(behind), note: behind === 0 ? 'it has caught up' : 'up to the server’s end' },
+    { label: 'Binlog to read', value: bytes(behind), note: behindNote },
     { label: 'Checkpoint age', value: duration(age), note: 'grows while MySQL is idle' },
-    { label: 'Position is safe for', value: duration(left), note: left == null ? 'no purge is foreseen' : 'until MySQL may purge it', tone: isNearPurge(summary) && 'bad' });
+    { label: 'Position is safe for', value: duration(left), note: leftNote, tone: isNearPurge(summary) && 'bad' });
 }
 
 function positionFacts({ checkpoint, server }) {

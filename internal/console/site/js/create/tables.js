@@ -24,11 +24,14 @@ export function tablesStep({ draft, signal, next, back }) {
   let insisted = false;
   let ticking;
 
-  const fetchPage = (offset, limit, signal) => call('POST', 'doctor/tables', { body: draft.probe, query: { ...query, offset, limit }, signal });
+  async function fetchPage(asked, offset, limit, signal) {
+    return { asked, ...await call('POST', 'doctor/tables', { body: draft.probe, query: { ...asked, offset, limit }, signal }) };
+  }
+
   const pager = new Pager(PAGE, () => reload());
   const reload = poll({
     signal,
-    load: current => fetchPage(pager.offset, PAGE, current),
+    load: current => fetchPage({ ...query }, pager.offset, PAGE, current),
     show: (...outcome) => {
       [page, error] = outcome;
       if (page) databases = new Map(page.databases.map(each => [each.database, each]));
@@ -48,10 +51,19 @@ export function tablesStep({ draft, signal, next, back }) {
     draw();
   }
 
+  // The worker reads the definition of each table that it lists, so databases that match as a whole are not listed.
   async function tickMatching() {
-    const offsets = Array.from({ length: Math.ceil(page.matching / LARGEST_PAGE) }, (_, index) => index * LARGEST_PAGE);
-    const pages = await Promise.all(offsets.map(offset => fetchPage(offset, LARGEST_PAGE, signal)));
-    change(() => pages.flatMap(each => each.tables).forEach(table => selection.tick(databases.get(table.database), table, true)));
+    const { matching, asked } = page;
+    const whole = page.databases.filter(({ database }) =>
+      ['', database].includes(asked.database) && `${database}.`.toLowerCase().includes(asked.search.toLowerCase()));
+    const tables = [];
+    if (whole.reduce((sum, each) => sum + each.tables, 0) < matching) {
+      for (let offset = 0; offset < matching; offset += LARGEST_PAGE) tables.push(...(await fetchPage(asked, offset, LARGEST_PAGE, signal)).tables);
+    }
+    change(() => {
+      for (const database of whole) selection.tickDatabase(database, true);
+      for (const table of tables) selection.tick(databases.get(table.database), table, true);
+    });
   }
 
   function databaseRow(database) {

@@ -52,16 +52,20 @@ function verdict({ connectors, workers }, troubled) {
   return connectors.every(connector => connector.state === 'RUNNING') ? say('good', `All is well: ${counts}`) : say('neutral', counts);
 }
 
+// A lost worker or server gives many connectors one cause, which must not crowd out the others.
 function troubles(troubled) {
-  const more = troubled.length - TROUBLES_SHOWN;
-  return [troubled.slice(0, TROUBLES_SHOWN).map(trouble), more > 0 && h('p.hint', `${count(more)} more are at the top of the list.`)];
+  const groups = [...Map.groupBy(troubled, connector => JSON.stringify(troubleOf(connector))).values()];
+  const more = groups.slice(TROUBLES_SHOWN).flat().length;
+  return [groups.slice(0, TROUBLES_SHOWN).map(trouble), more > 0 && h('p.hint', `The top of the list has ${count(more)} more.`)];
 }
 
-function trouble(connector) {
+function trouble([connector, ...alike]) {
   const { tone, headline, cause } = troubleOf(connector);
-  return h(`div.notice.${tone}`, { 'data-key': connector.name }, icon(tone),
-    h('div', h('strong.clamp', h('a.name.text', { href: connectorPage(connector.name) }, connector.name), ` ${headline}`), h('p.text.clamp', cause)),
-    h('a.button.small', { href: connectorPage(connector.name), 'aria-label': `Open ${connector.name}` }, 'Open'));
+  const { name } = connector;
+  return h(`div.notice.${tone}`, { 'data-key': name }, icon(tone),
+    h('div', h('strong.clamp', h('a.name.text', { href: connectorPage(name) }, name), ` ${headline}`), h('p.text.clamp', cause),
+      alike.length > 0 && h('p.hint.text.clamp', `The same goes for ${alike.map(each => each.name).join(', ')}.`)),
+    h('a.button.small', { href: connectorPage(name), 'aria-label': `Open ${name}` }, 'Open'));
 }
 
 function welcome() {
