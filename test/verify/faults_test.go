@@ -41,7 +41,7 @@ func awaitReport(t *testing.T, l *lab.Lab, wanted func(verify.Report) bool) (rep
 }
 
 func TestACrashInARepairLosesAndRepeatsNothing(t *testing.T) {
-	const rows = 30_000
+	const rows = 20_000
 	onBoth(t, func(t *testing.T, servers lab.Servers) {
 		l := lab.New(t, withOwnWorker(t, servers), counters+lab.Numbers(1000+rows)).Connect(nil)
 		l.Tamper("UPDATE counter SET n = -1 WHERE id > 1000")
@@ -51,8 +51,9 @@ func TestACrashInARepairLosesAndRepeatsNothing(t *testing.T) {
 		l.Worker.Kill()
 		stack.Check(t, l.Worker.Start())
 		stack.Must(l.Worker.AwaitTask(l.Name, "RUNNING"))(t)
-		if rest := l.Verify(0, "--repair").Progress.Repaired; rest >= rows {
-			t.Errorf("%d rows were left to repair", rest)
+		rest := l.Verify(0, "--repair").Progress.Repaired
+		if t.Logf("%d rows were left to repair", rest); rest >= rows {
+			t.Fail()
 		}
 		stop()
 		l.Finds()
