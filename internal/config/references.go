@@ -12,6 +12,9 @@ import (
 // providerReference is ${provider:key} or ${provider:path:key}. Other text between ${ and } is just text.
 var providerReference = regexp.MustCompile(`\$\{([\w.-]+):(?:([^}:]*):)?([^}]*)\}`)
 
+// HasReference reports whether a provider would fill in a part of value.
+func HasReference(value string) bool { return providerReference.MatchString(value) }
+
 // maxReferences bounds the files that one config makes the worker read.
 const maxReferences = 1000
 

@@ -1,6 +1,10 @@
 package config
 
-import "slices"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Hides tells whether a MaskField masks, or a ReplaceField drops, a field of the rows of a table's topic.
 // It goes by names, since it has to answer for a row that the chain fails on. In doubt it says yes.
@@ -19,6 +23,8 @@ func (f *Format) Hides(topic, field string) (masked, dropped bool) {
 type fieldTrail struct {
 	// names are all that it may have by now, its own first.
 	names []string
+	// tails end the names that a Flatten may have given it, in whatever struct it stood by then.
+	tails []string
 	// expanded is set once it is an outbox's payload, whose members can have any name.
 	expanded        bool
 	masked, dropped bool
@@ -27,14 +33,19 @@ type fieldTrail struct {
 func (f *fieldTrail) follow(t *Transform) {
 	switch o := t.Options.(type) {
 	case *MaskField:
-		f.masked = f.masked || f.isIn(o.Fields)
+		f.masked = f.masked || f.mayBeIn(o.Fields)
 	case *ReplaceField:
-		included := len(o.Include) == 0 || !f.expanded && (f.isIn(o.Include) || slices.Contains(o.Include, "after"))
-		f.dropped = f.dropped || !t.OnKey && (f.isIn(o.Exclude) || !included)
-		for _, name := range f.names {
-			f.mayBe(o.Renames[name])
+		included := len(o.Include) == 0 || !f.expanded && (slices.ContainsFunc(o.Include, f.hasName) || slices.Contains(o.Include, "after"))
+		f.dropped = f.dropped || !t.OnKey && (f.mayBeIn(o.Exclude) || !included)
+		for _, old := range slices.DeleteFunc(slices.Collect(maps.Keys(o.Renames)), func(old string) bool { return !f.mayHaveName(old) }) {
+			f.mayBe(o.Renames[old])
 		}
 	case *Flatten:
+		for _, name := range f.names {
+			f.tails = append(f.tails, o.Delimiter+name)
+		}
+		slices.Sort(f.tails)
+		f.tails = slices.Compact(f.tails)
 		f.mayBe("before" + o.Delimiter + f.names[0])
 		f.mayBe("after" + o.Delimiter + f.names[0])
 	case *Outbox:
@@ -56,6 +67,12 @@ func (f *fieldTrail) mayBe(name string) {
 	}
 }
 
-func (f *fieldTrail) isIn(list []string) bool {
-	return slices.ContainsFunc(list, func(name string) bool { return f.expanded || slices.Contains(f.names, name) })
+func (f *fieldTrail) hasName(name string) bool { return slices.Contains(f.names, name) }
+
+func (f *fieldTrail) mayHaveName(name string) bool {
+	return f.hasName(name) || slices.ContainsFunc(f.tails, func(tail string) bool { return strings.HasSuffix(name, tail) })
+}
+
+func (f *fieldTrail) mayBeIn(list []string) bool {
+	return slices.ContainsFunc(list, func(name string) bool { return f.expanded || f.mayHaveName(name) })
 }

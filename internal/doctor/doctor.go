@@ -46,11 +46,11 @@ func Examine(ctx context.Context, patient Patient) *Report {
 	database, brokers, registry := newDatabase(d), newBrokers(d), newCheck("registry", "Schema registry")
 
 	var parts sync.WaitGroup
-	parts.Go(func() { guard(brokers.reach, func() { brokers.contact(ctx) }) })
-	parts.Go(func() { guard(registry, func() { checkRegistries(ctx, d, registry) }) })
-	guard(database.connection, func() { database.examine(ctx) })
+	parts.Go(func() { guard(brokers.checks(), func() { brokers.contact(ctx) }) })
+	parts.Go(func() { guard([]*check{registry}, func() { checkRegistries(ctx, d, registry) }) })
+	guard(database.checks(), func() { database.examine(ctx) })
 	parts.Wait()
-	guard(brokers.acls, func() { brokers.examine(ctx, database.topics, database.topicsKnown) })
+	guard(brokers.checks()[1:], func() { brokers.examine(ctx, database.topics, database.topicsKnown) })
 
 	checks := append(append([]*check{properties}, database.checks()...), brokers.checks()...)
 	if d.usesRegistry() {
@@ -65,9 +65,9 @@ func Examine(ctx context.Context, patient Patient) *Report {
 }
 
 // guard keeps a panic from taking a worker with it, and from passing for health.
-func guard(c *check, part func()) {
+func guard(checks []*check, part func()) {
 	if err := fault.Guard(func() error { part(); return nil })(); err != nil {
-		c.skip("%v", err)
+		skipAll(checks, err.Error())
 	}
 }
 

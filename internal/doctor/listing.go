@@ -43,6 +43,8 @@ type visit struct {
 // visit calls look with the server's tables listed.
 func (d *draft) visit(ctx context.Context, look func(*visit) error) error {
 	harmless(&d.settings.Database)
+	// A select override can call a function that writes.
+	d.settings.Database.InitialStatements = append(d.settings.Database.InitialStatements, "SET SESSION TRANSACTION READ ONLY")
 	err := func() error {
 		conn, err := dial(ctx, &d.settings.Database)
 		if err != nil {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -63,6 +65,7 @@ type Part struct {
 
 // Preview encodes one real row of a captured table, as a snapshot would. For the zero id it takes the first table that has a row.
 func Preview(ctx context.Context, patient Patient, id schemas.TableID) (sample *Sample, err error) {
+	patient.Properties = withoutInsertedSecrets(patient.Properties)
 	d := patient.draft()
 	// Without the property that is refused, a column might be shown that it was to hide.
 	if problems := d.withoutStandIns(d.Problems); len(problems) > 0 || d.reduced {
@@ -73,6 +76,20 @@ func Preview(ctx context.Context, patient Patient, id schemas.TableID) (sample *
 		return err
 	})
 	return sample, err
+}
+
+// insertedText finds the properties whose values a transform copies into each record.
+var insertedText = regexp.MustCompile(`^transforms\..*\.(static\.value|value\.literal)$`)
+
+// withoutInsertedSecrets has a transform insert the mask in place of a text that no other reply would show.
+func withoutInsertedSecrets(properties map[string]string) map[string]string {
+	properties = maps.Clone(properties)
+	for key, shown := range config.Masked(properties) {
+		if insertedText.MatchString(key) && (shown == config.Mask || config.HasReference(shown)) {
+			properties[key] = config.Mask
+		}
+	}
+	return properties
 }
 
 func (v *visit) preview(ctx context.Context, id schemas.TableID) (*Sample, error) {

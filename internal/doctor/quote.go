@@ -13,10 +13,19 @@ func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", 
 
 func quoteTable(id schemas.TableID) string { return quoteName(id.Database) + "." + quoteName(id.Name) }
 
+// These find what quoteName and quoteWord write.
+const (
+	quotedName   = "`(?:[^`]|``)*`"
+	quotedWord   = `'(?:'\\''|[^'])*'`
+	unquotedWord = `[\w./:=,@+-]+`
+)
+
 var (
+	anyName        = regexp.MustCompile(quotedName)
+	anyWord        = regexp.MustCompile(quotedWord + `|` + unquotedWord)
 	grantWildcards = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
 	optionEscapes  = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
-	plainWord      = regexp.MustCompile(`^[\w./:=,@+-]+$`)
+	plainWord      = regexp.MustCompile(`^` + unquotedWord + `$`)
 	plainName      = regexp.MustCompile(`^[\w-]+$`)
 )
 
@@ -34,6 +43,24 @@ func quoteWord(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// rewriteNames changes the quoted names in a statement, and quotes them anew.
+func rewriteNames(statement string, rewrite func(string) string) string {
+	return anyName.ReplaceAllStringFunc(statement, func(quoted string) string {
+		return quoteName(rewrite(strings.ReplaceAll(quoted[1:len(quoted)-1], "``", "`")))
+	})
+}
+
+// rewriteArguments changes the words that follow a command's name, and quotes them anew.
+func rewriteArguments(command string, rewrite func(string) string) string {
+	program, arguments, _ := strings.Cut(command, " ")
+	return program + " " + anyWord.ReplaceAllStringFunc(arguments, func(word string) string {
+		if word[0] == '\'' {
+			word = strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
+		}
+		return quoteWord(rewrite(word))
+	})
 }
 
 // flag keeps a value that starts with a dash from being taken for the next flag.

@@ -107,11 +107,29 @@ func newReport(checks []*check, conceal func(string) string) *Report {
 
 func (f Finding) concealed(conceal func(string) string) Finding {
 	f.Message, f.Fix.Advice = conceal(f.Message), conceal(f.Fix.Advice)
+	blanks := false
 	f.Subjects, f.Fix.Steps = mapped(f.Subjects, conceal), mapped(f.Fix.Steps, func(step Step) Step {
-		step.Text, step.Value = conceal(step.Text), conceal(step.Value)
-		return step
+		shown := step.concealed(conceal)
+		blanks = blanks || shown != step && step.Kind != ConnectorProperty
+		return shown
 	})
+	if blanks {
+		f.Fix.Advice = "First put each config provider's value in place of its ${...}. " + f.Fix.Advice
+	}
 	return f
+}
+
+// concealed keeps a reference inside its quotes: a shell would take a bare one for a variable, and leave it out.
+func (s Step) concealed(conceal func(string) string) Step {
+	switch s.Kind {
+	case SQL:
+		s.Text = rewriteNames(s.Text, conceal)
+	case Shell:
+		s.Text = rewriteArguments(s.Text, conceal)
+	default:
+		s.Text, s.Value = conceal(s.Text), conceal(s.Value)
+	}
+	return s
 }
 
 // mapped never returns nil.

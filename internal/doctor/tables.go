@@ -156,10 +156,7 @@ func (d *database) checkCascades(cascades map[string][]string) {
 // foreignKey finds a key's name and its definition, less its actions, in SHOW CREATE TABLE. It admits only quoted names.
 var foreignKey = regexp.MustCompile(`\n  CONSTRAINT (` + quotedName + `) (FOREIGN KEY ` + quotedNames + ` REFERENCES ` + quotedName + `(?:\.` + quotedName + `)? ` + quotedNames + `)`)
 
-const (
-	quotedName  = "`(?:[^`]|``)*`"
-	quotedNames = `\(` + quotedName + `(?:, ?` + quotedName + `)*\)`
-)
+const quotedNames = `\(` + quotedName + `(?:, ?` + quotedName + `)*\)`
 
 func (d *database) restrict(id schemas.TableID, keys []string) (steps []Step) {
 	rows, err := d.conn.Query("SHOW CREATE TABLE " + quoteTable(id))

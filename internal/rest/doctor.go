@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"math"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
@@ -14,11 +12,8 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-const (
-	// examinationTimeout leaves time for a reply that says what has not been checked.
-	examinationTimeout            = callTimeout - 2*time.Second
-	listedTables, maxListedTables = 100, 1000
-)
+// examinationTimeout leaves time for a reply that says what has not been checked.
+const examinationTimeout = callTimeout - 2*time.Second
 
 // patient reads a config in any form that a connector's file may have as JSON.
 func (a *api) patient(r *http.Request) (doctor.Patient, error) {
@@ -45,20 +40,12 @@ func (a *api) findings(r *http.Request) (reply, error) {
 }
 
 func (a *api) serverTables(r *http.Request) (reply, error) {
-	query := r.URL.Query()
-	page := doctor.Page{Search: query.Get("search"), Database: query.Get("database"), OnlyCaptured: flag(r, "captured"), Limit: listedTables}
-	for _, number := range []struct {
-		key         string
-		into        *int
-		least, most int
-	}{{"offset", &page.Offset, 0, math.MaxInt32}, {"limit", &page.Limit, 1, maxListedTables}} {
-		if text := query.Get(number.key); text != "" {
-			n, err := strconv.Atoi(text)
-			if *number.into = n; err != nil || n < number.least || n > number.most {
-				return reply{}, fail(http.StatusBadRequest, "%s takes a whole number from %d to %d", number.key, number.least, number.most)
-			}
-		}
+	offset, limit, err := pageBounds(r)
+	if err != nil {
+		return reply{}, err
 	}
+	query := r.URL.Query()
+	page := doctor.Page{Search: query.Get("search"), Database: query.Get("database"), OnlyCaptured: flag(r, "captured"), Offset: offset, Limit: limit}
 	patient, err := a.patient(r)
 	if err != nil {
 		return reply{}, err

@@ -60,9 +60,8 @@ type listing struct {
 
 // pageOf filters items by their tables' names, sorts them if there is an order, and cuts out the page that the query asks for.
 func pageOf[T any](r *http.Request, items []T, table func(T) string, order func(a, b T) int) (listing, []T, error) {
-	offset, offsetErr := countIn(r, "offset", 0, math.MaxInt32)
-	limit, limitErr := countIn(r, "limit", usualRows, mostRows)
-	if err := cmp.Or(offsetErr, limitErr); err != nil {
+	offset, limit, err := pageBounds(r)
+	if err != nil {
 		return listing{}, nil, err
 	}
 	total := len(items)
@@ -74,6 +73,12 @@ func pageOf[T any](r *http.Request, items []T, table func(T) string, order func(
 	}
 	rest := items[min(offset, len(items)):]
 	return listing{total, len(items)}, listOf(rest[:min(limit, len(rest))]), nil
+}
+
+func pageBounds(r *http.Request) (offset, limit int, _ error) {
+	offset, offsetErr := countIn(r, "offset", 0, math.MaxInt32)
+	limit, limitErr := countIn(r, "limit", usualRows, mostRows)
+	return offset, limit, cmp.Or(offsetErr, limitErr)
 }
 
 func countIn(r *http.Request, key string, usual, most int) (int, error) {

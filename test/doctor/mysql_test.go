@@ -72,6 +72,10 @@ func TestLogin(t *testing.T) {
 	c.Correct(doctor.MySQLLogin, doctor.Fault, clinic.Password, "with a space")
 	c.Run("ALTER USER `new``comer` ACCOUNT LOCK")
 	c.Follow(doctor.MySQLLogin, doctor.Fault, "ACCOUNT UNLOCK", func() { c.Run("ALTER USER `new``comer` ACCOUNT UNLOCK") })
+	if !db.IsMariaDB() { // which lets such an account in, to set its password
+		c.Run("ALTER USER `new``comer` PASSWORD EXPIRE")
+		c.Follow(doctor.MySQLLogin, doctor.Fault, "expired", func() { c.Run("ALTER USER `new``comer` IDENTIFIED BY '" + clinic.Password + "'") })
+	}
 }
 
 func TestGrantsCountThroughRolesAndWildcards(t *testing.T) {
@@ -135,6 +139,13 @@ func TestFilters(t *testing.T) {
 	const salted = "column.mask.hash.SHA-256.with.salt.salt-secret"
 	c.Connector[salted] = "note"
 	c.Follow(doctor.FilterBareName, doctor.Fault, "lists.people.note", func() { c.Connector[salted] = "lists.people.note" })
+
+	c.Connector = c.Connector.With(stack.Config{config.SelectsKey: "lists.peeple", config.SelectsKey + ".lists.peeple": "SELECT * FROM people"})
+	c.Follow(doctor.FilterUnmatched, doctor.Warning, "in the key of its query", func() {
+		delete(c.Connector, config.SelectsKey+".lists.peeple")
+		c.Connector = c.Connector.With(stack.Config{config.SelectsKey: "lists.people", config.SelectsKey + ".lists.people": "SELECT * FROM people"})
+	})
+	c.Healthy("filters")
 }
 
 func TestListsThatExcludeEachOther(t *testing.T) {
@@ -144,12 +155,28 @@ func TestListsThatExcludeEachOther(t *testing.T) {
 	c.Connector["table.include.list"] = "left_db.orders"
 	c.Cure(doctor.FilterEmpty, doctor.Fault)
 	c.Healthy("filters")
+	delete(c.Connector, "table.include.list")
+	c.Connector["table.exclude.list"] = ".*"
+	c.Follow(doctor.FilterEmpty, doctor.Fault, "Widen them", func() { c.Connector["table.exclude.list"] = ".*people" })
+	c.Healthy("filters")
+}
+
+func TestAnAccountWhoseDatabaseIsEmpty(t *testing.T) {
+	t.Parallel()
+	c := clinic.New(t, db, "vacant").As("vacant", clinic.Replication, "SELECT ON vacant.*")
+	delete(c.Connector, "database.include.list")
+	c.Run("CREATE DATABASE vacant")
+	c.Follow(doctor.FilterEmpty, doctor.Fault, "Create the tables", func() { c.Run("CREATE TABLE vacant.t (id INT PRIMARY KEY)") })
+	c.Healthy("grants", "filters")
 }
 
 func TestTablesThatAStartWouldRefuse(t *testing.T) {
 	t.Parallel()
 	c := shop(t, "clash")
 	c.Run("CREATE TABLE clash.`a b` (id INT PRIMARY KEY)", "CREATE TABLE clash.a_b (id INT PRIMARY KEY)")
+	c.Connector["table.include.list"] = "clash.a.b"
+	c.Follow(doctor.TableTopic, doctor.Fault, "Take these out of table.include.list", func() { c.Connector["table.include.list"] = "clash.a b" })
+	delete(c.Connector, "table.include.list")
 	c.Cure(doctor.TableTopic, doctor.Fault, "prefix.clash.a_b")
 	c.Connector = c.Connector.With(stack.Config{
 		"guardrail.collections.max": "2", "guardrail.collections.limit.action": "fail", "schema.history.internal.store.only.captured.tables.ddl": "true",

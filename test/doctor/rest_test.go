@@ -33,8 +33,12 @@ func wantRefusal(t *testing.T, worker *stack.Worker, path string, body any, code
 
 func TestREST(t *testing.T) {
 	t.Parallel()
-	worker := stack.Use(stack.StartWorker(broker, stack.WorkerConfig{}))(t)
-	for name, test := range map[string]func(*testing.T, *stack.Worker){"running": besideARunningConnector, "tables": listTables, "preview": previewForms} {
+	worker := stack.Use(stack.StartWorker(broker, stack.WorkerConfig{Properties: []string{
+		"config.providers=file", "config.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider",
+	}}))(t)
+	for name, test := range map[string]func(*testing.T, *stack.Worker){
+		"running": besideARunningConnector, "tables": listTables, "preview": previewForms, "secrets": previewHidesSecrets, "writes": previewWritesNothing,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, worker)
@@ -83,7 +87,7 @@ func besideARunningConnector(t *testing.T, worker *stack.Worker) {
 
 func keepsItsPassword(t *testing.T, worker *stack.Worker, masked stack.Config) {
 	port, _ := clinic.Listen(t, "SSH-2.0-elsewhere\r\n") // a visit would give a finding, or a 502
-	for _, edit := range []stack.Config{{"database.port": port}, {"database.ssl.mode": "disabled"}, {"name": "another"}, {"name": ""}} {
+	for _, edit := range []stack.Config{{"database.port": port}, {"database.hostname": "localhost"}, {"database.ssl.mode": "disabled"}, {"name": "another"}, {"name": ""}} {
 		edited := masked.With(edit)
 		report := post[doctor.Report](t, worker, "findings", edited)
 		if clinic.State(&report, "mysql") != doctor.Skipped || !strings.Contains(fmt.Sprint(report), "the secret itself") || strings.Contains(fmt.Sprint(report), "-secret") {
@@ -159,4 +163,33 @@ func previewForms(t *testing.T, worker *stack.Worker) {
 	wantRefusal(t, worker, "preview", connector.With(stack.Config{"column.mask.with.3.char": "forms.people.ssn"}), http.StatusBadRequest, "did you mean")
 	wantRefusal(t, worker, "preview?database=forms&table=people", connector.With(stack.Config{"table.exclude.list": "forms.people"}), http.StatusBadRequest, "does not pass")
 	wantRefusal(t, worker, "preview?database=mysql&table=user", connector, http.StatusBadRequest, "sees no table")
+}
+
+func previewHidesSecrets(t *testing.T, worker *stack.Worker) {
+	const insert = "org.apache.kafka.connect.transforms.Insert"
+	connector := shop(t, "inserted").Connector.With(stack.Config{
+		"name": "inserted", "topic.prefix": "inserted", "transforms": "token,provided,plain",
+		"transforms.token.type": insert + "Header", "transforms.token.header": "token", "transforms.token.value.literal": "stored-secret",
+		"transforms.plain.type": insert + "Header", "transforms.plain.header": "plain", "transforms.plain.value.literal": "open",
+		"transforms.provided.type": insert + "Field$Value", "transforms.provided.static.field": "tag",
+		"transforms.provided.static.value": "${file:" + save(t, "secrets.properties", stack.Config{"tag": "provided-secret"}) + ":tag}",
+	})
+	stack.Check(t, worker.Create("inserted", connector))
+	var read stack.Config
+	stack.Check(t, worker.Call(http.MethodGet, "/connectors/inserted/config", nil, &read))
+	shown := string(post[json.RawMessage](t, worker, "preview", read))
+	if strings.Contains(shown, "-secret") || strings.Count(shown, config.Mask) != 2 || !strings.Contains(shown, `"text":"open"`) {
+		t.Errorf("the preview is %s", shown)
+	}
+}
+
+func previewWritesNothing(t *testing.T, worker *stack.Worker) {
+	c := shop(t, "written")
+	c.Run("CREATE FUNCTION written.f() RETURNS INT DETERMINISTIC BEGIN INSERT IGNORE INTO written.orders VALUES (1); RETURN 1; END")
+	wantRefusal(t, worker, "preview?database=written&table=people", c.Connector.With(stack.Config{
+		"snapshot.select.statement.overrides": "written.people", "snapshot.select.statement.overrides.written.people": "SELECT id, written.f() AS note FROM people",
+	}), http.StatusBadRequest, "READ ONLY")
+	if rows := stack.Must(db.Query("SELECT id FROM written.orders"))(t); len(rows) > 0 {
+		t.Errorf("the preview has written %q", rows)
+	}
 }

@@ -28,7 +28,8 @@ func account(t *testing.T, name string) stack.Config {
 func wantNowhere(t *testing.T, worker *stack.Worker, name, text string) {
 	t.Helper()
 	shown := worker.Log() + expect(t, worker.URL, "GET /connectors?expand=info&expand=status", nil, http.StatusOK, name)
-	for _, part := range []string{"", "/config", "/tasks", "/status"} {
+	shown += expect(t, worker.URL, "GET /overview", nil, http.StatusOK, name) + expect(t, worker.URL, "GET /metrics", nil, http.StatusOK, name)
+	for _, part := range []string{"", "/config", "/tasks", "/status", "/status/current", "/log", "/position", "/tables", "/ddl", "/tail"} {
 		shown += expect(t, worker.URL, "GET /connectors/"+name+part, nil, http.StatusOK, "")
 	}
 	if at := strings.Index(shown, text); at >= 0 {
@@ -54,6 +55,7 @@ func TestMaskedConfigIsWrittenBack(t *testing.T) {
 	move := stack.Config{"database.hostname": "localhost"}
 	expect(t, worker.URL, validateCall, read.With(move), http.StatusOK, refusal)
 	expect(t, worker.URL, "PUT "+path, read.With(move), http.StatusBadRequest, refusal)
+	expect(t, worker.URL, "POST /connectors/masked/difference", read.With(move), http.StatusOK, refusal)
 	expect(t, worker.URL, "PATCH "+path, move, http.StatusBadRequest, refusal)
 	expect(t, worker.URL, "POST /connectors", map[string]any{"name": "copy", "config": read.With(stack.Config{"name": "copy"})}, http.StatusBadRequest, "no secret is stored")
 	expect(t, worker.URL, "PATCH "+path, move.With(stack.Config{"database.password": password}), http.StatusOK, "localhost")

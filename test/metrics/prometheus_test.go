@@ -37,7 +37,9 @@ func TestPromtoolAcceptsTheRulesAndTheDashboardsQueries(t *testing.T) {
 	stack.Check(t, json.Unmarshal(stack.Must(os.ReadFile(examples+"dashboard.json"))(t), &dashboard))
 	rules := "groups:\n- name: dashboard\n  rules:\n"
 	for i, panel := range dashboard.Panels {
-		rules += fmt.Sprintf("  - {record: panel%d, expr: %q}\n", i, strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "1m"))
+		for j, target := range panel.Targets {
+			rules += fmt.Sprintf("  - {record: panel%d_%d, expr: %q}\n", i, j, strings.ReplaceAll(target.Expr, "$__rate_interval", "1m"))
+		}
 	}
 	path := filepath.Join(t.TempDir(), "dashboard.yml")
 	stack.Check(t, os.WriteFile(path, []byte(rules), 0o600))
@@ -79,12 +81,18 @@ func TestEveryMetricThatIsUsedOrDocumentedExists(test *testing.T) {
 	}
 }
 
-func TestMetricsNeedThePassword(t *testing.T) {
+func TestMetricsAndTheConsolesCallsNeedThePassword(t *testing.T) {
 	t.Parallel()
 	w := stack.Use(stack.StartWorker(broker, stack.WorkerConfig{Properties: []string{"rest.auth.username=ann", "rest.auth.password=hunter2"}}))(t)
-	for _, path := range []string{"/metrics", "/overview", "/overview?scope=worker", "/connectors/x/tail"} {
-		if refusal, _ := errors.AsType[*stack.HTTPError](w.Call(http.MethodGet, path, nil, nil)); refusal == nil || refusal.Code != http.StatusUnauthorized {
-			t.Errorf("%s without a password gives %v", path, refusal)
+	const c = "/connectors/x/"
+	for method, paths := range map[string][]string{
+		http.MethodGet:  {"/metrics", "/overview", "/overview?scope=worker", c + "tail", c + "log", c + "tables", c + "ddl", c + "position", c + "savepoint"},
+		http.MethodPost: {"/doctor/findings", "/doctor/tables", "/doctor/preview", "/connector-files", c + "difference", c + "verify"},
+	} {
+		for _, path := range paths {
+			if refusal, _ := errors.AsType[*stack.HTTPError](w.Call(method, path, nil, nil)); refusal == nil || refusal.Code != http.StatusUnauthorized {
+				t.Errorf("%s without a password gives %v", path, refusal)
+			}
 		}
 	}
 	stack.Must(stack.API{URL: strings.Replace(w.URL, "://", "://ann:hunter2@", 1)}.AwaitMetric(1, 1, "binwire_worker_healthy"))(t)
