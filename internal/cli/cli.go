@@ -19,6 +19,7 @@ func Run(ctx context.Context, version string, arguments []string, stdout, stderr
 	root.SetArgs(arguments)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root)
 	return conclude(root.ExecuteContextC(ctx))
 }
 

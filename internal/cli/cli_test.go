@@ -20,6 +20,7 @@ func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
 		"stauts":                              "did you mean binwire status?",
 		"worker":                              "usage: binwire worker FILE.properties",
 		"pause a --url http://u:hunter2@/":    "--url is not of the form",
+		"completion csh":                      "name the shell",
 		"snapshot a --pause --stop":           "only one of",
 		"tail mysql://db/shop --set hunter2":  "--set takes a property as key=value",
 	} {
@@ -52,6 +53,15 @@ func TestEveryCommandHasExamplesThatItAccepts(t *testing.T) {
 					t.Errorf("%s: %v", example[0], err)
 				}
 			}
+		}
+	}
+}
+
+func TestEachShellGetsItsCompletionOnStdout(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		var stdout strings.Builder
+		if status := Run(t.Context(), "1", []string{"completion", shell}, &stdout, io.Discard); status != 0 || !strings.Contains(stdout.String(), shell+" completion") {
+			t.Errorf("%s gives status %d and %.100q", shell, status, &stdout)
 		}
 	}
 }

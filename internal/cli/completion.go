@@ -13,6 +13,18 @@ import (
 // completionTimeout keeps a worker that does not answer from freezing the shell.
 const completionTimeout = 2 * time.Second
 
+// addCompletion adds the library's command, which by itself answers an unknown shell with its help, for that shell to run.
+// The root has to have its output already.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"}) // it has just been added
+	completion.Example = "  source <(binwire completion bash)\n  binwire completion fish | source"
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return usageErrorf("name the shell: binwire completion bash, zsh, fish or powershell")
+	}
+}
+
 // completeName offers the worker's connectors as a command's first argument.
 func (e *endpoint) completeName(command *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	if len(given) > 0 {

@@ -38,7 +38,7 @@ func doctorCommand() *cobra.Command {
 		if err := command.Context().Err(); err != nil {
 			return fmt.Errorf("the examination was interrupted: %w", err)
 		}
-		diagnosis{out, paths[0], definition.Lines}.print(report)
+		diagnosis{out, paths[0], definition}.print(report)
 		if err := out.result(report); err != nil || report.Faults == 0 {
 			return err
 		}
@@ -80,9 +80,9 @@ func readAnyWorker(path string, definition config.Definition) (*config.Worker, e
 
 // diagnosis prints a report on a connector's file.
 type diagnosis struct {
-	out   *output
-	path  string
-	lines config.Lines
+	out  *output
+	path string
+	file config.Definition
 }
 
 var stateLabels = map[doctor.State]string{doctor.Passed: "ok", doctor.State(doctor.Fault): "FAULT"}
@@ -109,7 +109,7 @@ func (d diagnosis) print(report *doctor.Report) {
 // printFinding keeps each text to its line, so that no name can pass for a step.
 func (d diagnosis) printFinding(finding doctor.Finding) {
 	place := ""
-	if line := d.lines[finding.Property]; line > 0 {
+	if line := d.file.Lines[finding.Property]; line > 0 {
 		place = fmt.Sprintf("  %s:%d", d.path, line)
 	}
 	d.out.say("\n%s [%s]%s\n  %s", strings.ToUpper(string(finding.Level)), finding.ID, printable(place), printable(finding.Message))
@@ -140,7 +140,7 @@ func (d diagnosis) stepText(step doctor.Step) string {
 	switch {
 	case step.Kind != doctor.ConnectorProperty:
 		return step.Text
-	case filepath.Ext(d.path) == ".properties":
+	case !d.file.FromJSON:
 		return strings.ReplaceAll(step.Text, `\`, `\\`)
 	}
 	key, _ := json.Marshal(step.Key) // a string always can be

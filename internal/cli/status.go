@@ -132,13 +132,14 @@ func showConnector(ctx context.Context, api *client, out *output, overview rest.
 	if i < 0 {
 		return withStatus(exitNotFound, fmt.Errorf("%s has no connector %q; binwire status lists those that it has", api.base, name))
 	}
+	latest, err := api.latestStatus(ctx, name)
+	if err != nil {
+		return err
+	}
 	document := struct {
 		rest.ConnectorSummary
 		Status json.RawMessage `json:"status"`
-	}{ConnectorSummary: overview.Connectors[i]}
-	if err := api.call(ctx, http.MethodGet, connectorPath(name, "/status"), nil, &document.Status); err != nil {
-		return err
-	}
+	}{overview.Connectors[i], latest}
 	var status connectorStatus
 	if err := json.Unmarshal(document.Status, &status); err != nil {
 		return err
@@ -146,6 +147,18 @@ func showConnector(ctx context.Context, api *client, out *output, overview rest.
 	out.showSummary(document.ConnectorSummary)
 	out.showDetails(name, status)
 	return out.verdict(document, document.ConnectorSummary)
+}
+
+// latestStatus asks the owner, since other workers learn of a change a moment later. While the owner or Kafka is down,
+// what was last reported has to do.
+func (c *client) latestStatus(ctx context.Context, name string) (status json.RawMessage, err error) {
+	const ownerWait = 2 * time.Second
+	brief, cancel := context.WithTimeout(ctx, ownerWait)
+	defer cancel()
+	if err = c.call(brief, http.MethodGet, connectorPath(name, "/status/current"), nil, &status); err != nil {
+		err = c.call(ctx, http.MethodGet, connectorPath(name, "/status"), nil, &status)
+	}
+	return status, err
 }
 
 func (o *output) showSummary(c rest.ConnectorSummary) {

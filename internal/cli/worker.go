@@ -79,7 +79,7 @@ func readDefinitions(paths []string, check func(config.Definition) error) ([]con
 
 func serve(command *cobra.Command, options worker.Options, version string) error {
 	if options.Settings.JSONLog {
-		options.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+		options.Log = slog.New(slog.NewJSONHandler(escapingWriter{command.ErrOrStderr(), printableJSON}, nil))
 	}
 	ctx, settings, log := command.Context(), options.Settings, options.Log
 	listeners, err := rest.Listen(ctx, settings.REST)

@@ -51,7 +51,7 @@ func DecodeConnector(content io.Reader) (Definition, error) {
 func decodeConnector(text []byte) (Definition, error) {
 	if isJSON(text) {
 		definition, err := decodeConnectorJSON(text)
-		definition.Lines = jsonLines(text)
+		definition.Lines, definition.FromJSON = jsonLines(text), true
 		return definition, definition.Lines.Locate(err)
 	}
 	given, lines, err := decodePropertiesWithLines(text)

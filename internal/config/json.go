@@ -18,8 +18,9 @@ type Definition struct {
 	Properties map[string]string
 	// InitialState counts only when the connector is created. Empty stands for StateRunning.
 	InitialState InitialState
-	// Lines is set if it was read from a file.
-	Lines Lines
+	// Lines is set if it was read from a file, and FromJSON if that holds JSON.
+	Lines    Lines
+	FromJSON bool
 }
 
 // InitialState is the state in which a connector is created.

@@ -69,6 +69,17 @@ func TestAFailureIsShownAsTextAndCuredByApply(t *testing.T) {
 	}
 }
 
+func TestStatusOfAConnectorWhoseWorkerIsFrozen(t *testing.T) {
+	shop, pair := newShop(t, "frozen"), stack.WorkerConfig{Group: "frozen", Properties: []string{"session.timeout.ms=600000"}}
+	owner := stack.Use(stack.StartWorker(broker, pair))(t)
+	stack.Check(t, owner.Register("frozen", shop))
+	other := stack.Use(stack.StartWorker(broker, pair))(t)
+	stack.Must(other.AwaitTask("frozen", "RUNNING"))(t)
+	stack.Check(t, owner.Freeze())
+	defer owner.Kill()
+	run(t, other, "status", "frozen").want(0, "RUNNING", owner.Addr(), "its worker does not answer")
+}
+
 func TestDataOnATerminalIsText(t *testing.T) {
 	shop := newShop(t, "shown")
 	stack.Check(t, db.Exec("CREATE TABLE shown.`"+hostile+"` (id INT PRIMARY KEY, v TEXT); INSERT INTO shown.`"+hostile+"` VALUES (1, '"+hostile+"\x7f')"))

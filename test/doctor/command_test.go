@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/binwire/binwire/internal/cli"
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/doctor"
 	"github.com/binwire/binwire/test/doctor/clinic"
 	"github.com/binwire/binwire/test/stack"
@@ -68,6 +69,27 @@ func TestTheCommand(t *testing.T) {
 	}
 }
 
+func TestAPrintedPropertyCanBePastedIntoItsFile(t *testing.T) {
+	t.Parallel()
+	c := shop(t, "pasted")
+	c.Connector["table.include.list"] = `orders,pasted\.people`
+	step := regexp.MustCompile(`(?m)^      (.*table.include.list.*)$`)
+	asJSON := string(stack.Must(json.Marshal(c.Connector))(t))
+	asProperties := read(t, save(t, "c", c.Connector))
+	// Each name tells of the other format. The last of two equal keys counts.
+	for name, form := range map[string]struct{ saved, before, after string }{
+		"c.properties": {asJSON, strings.TrimSuffix(asJSON, "}") + ",", "}"}, "c.json": {asProperties, asProperties, ""},
+	} {
+		path := filepath.Join(t.TempDir(), name)
+		stack.Check(t, os.WriteFile(path, []byte(form.saved), 0o600))
+		printed := step.FindStringSubmatch(run(t, 1, path))[1]
+		stack.Check(t, os.WriteFile(path, []byte(form.before+printed+form.after), 0o600))
+		if run(t, 0, path); stack.Must(config.ReadConnector(path))(t).Properties["table.include.list"] != `pasted.orders,pasted\.people` {
+			t.Errorf("%s is told to have %s", name, printed)
+		}
+	}
+}
+
 func TestAMalformedFileIsAFinding(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "c.json")
@@ -87,6 +109,9 @@ func TestProvidedValuesAreNotShown(t *testing.T) {
 	c.Connector["database.user"] = fmt.Sprintf("${file:%s:user}", secrets)
 	c.Connector["database.password"] = "wrong-secret"
 	c.Find(doctor.MySQLLogin, doctor.Fault, c.Connector["database.user"])
+	c.Run("CREATE USER `user-secret` IDENTIFIED BY 'wrong-secret'", "GRANT SELECT ON provided.* TO `user-secret`")
+	c.Blanks = []string{c.Connector["database.user"], "user-secret"}
+	c.Cure(doctor.GrantReplication, doctor.Fault, "in place of its ${...}")
 	c.Worker = nil
 	c.Find(doctor.Config, doctor.Fault, "--worker")
 }

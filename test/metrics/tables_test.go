@@ -114,7 +114,7 @@ func TestTheLogIsQuietAndHoldsNoRow(test *testing.T) {
 	test.Parallel()
 	t := newTrial(test, db, "logged", "log.format=json")
 	t.exec("CREATE TABLE person (email VARCHAR(50) PRIMARY KEY, born DATE, id INT)")
-	t.register(nil)
+	t.register(stack.Config{"note\u009b\u202e": "unused, and so logged"})
 	t.exec("INSERT INTO person VALUES ('first@example.com', NULL, 1)")
 	t.await(1, 1, "binwire_rows_total")
 	before := t.worker.Log()
@@ -139,6 +139,9 @@ func TestTheLogIsQuietAndHoldsNoRow(test *testing.T) {
 	}
 	if all := t.worker.Log() + string(stack.Must(json.Marshal(lines))(t)); strings.Contains(all, "example.com") || strings.Contains(all, "1987-") {
 		t.Errorf("the log has a row's values:\n%s", all)
+	}
+	if !strings.Contains(t.worker.Log(), `note\u009b\u202e`) {
+		t.Errorf("the log does not escape what a terminal would obey: %q", t.worker.Log())
 	}
 	for line := range strings.Lines(t.worker.Log()) {
 		var record struct{ Level, Msg string }
