@@ -111,7 +111,7 @@ func (ds denials) report(c *check) {
 			continue
 		}
 		finding.Subjects = mapped(own, func(d *denial) string {
-			return d.client.who() + " lacks " + strings.Join(d.operations, ", ") + " on " + d.resource.String()
+			return d.client.who() + " lacks " + strings.Join(d.operations, ", ") + " on " + d.String()
 		})
 		if slices.ContainsFunc(own, func(d *denial) bool { return d.client.settings.Mechanism == config.AWSMSKIAM }) {
 			finding.Fix.Advice = "Amazon MSK ignores ACLs for an IAM identity. Allow the like kafka-cluster actions in its policy: " +
