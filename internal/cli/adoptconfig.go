@@ -52,7 +52,8 @@ func withConverters(properties map[string]string, converters takeover.Converters
 func (a *adoption) observeConverters(ctx context.Context, properties map[string]string) (kept takeover.Converters, err error) {
 	var written map[string]struct{ Topics []string }
 	if err := a.there.do(ctx, http.MethodGet, "/topics", nil, &written); err != nil {
-		return nil, fmt.Errorf("%w: its topics are not known: %w\n%s", takeover.ErrUnknownConverter, err, convertersWayOn)
+		// Connect's 403 says here that it tracks no topics, and not that it refuses the credentials.
+		return nil, withStatus(exitFailure, fmt.Errorf("%w: its topics are not known: %w\n%s", takeover.ErrUnknownConverter, err, convertersWayOn))
 	}
 	err = a.here.do(ctx, http.MethodPost, "/converters", map[string]any{"config": properties, "topics": written[a.there.name].Topics}, &kept)
 	if statusOf(err) == http.StatusUnprocessableEntity {
