@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [faults, huge, peers]
+  build-tags: [faults, huge, peers, profile]
 
 linters:
   default: none

@@ -4,7 +4,7 @@ FUZZTIME ?= 10m
 SOAKTIME ?= 30m
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help build release test test-peers test-matrix test-huge test-faults soak fuzz lint demo bench
+.PHONY: help build release test test-peers test-matrix test-huge test-faults soak fuzz lint demo bench pgo
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -60,7 +60,7 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
 lint: ## Check style and errors
-	go vet -tags=faults,huge,peers ./...
+	go vet -tags=faults,huge,peers,profile ./...
 	$(GOLANGCI_LINT) run ./...
 
 demo: ## Watch changes in MySQL arrive in Kafka
@@ -68,3 +68,11 @@ demo: ## Watch changes in MySQL arrive in Kafka
 
 bench: ## Race binwire against Debezium; ARGS=-help lists the options
 	@go run ./test/bench $(ARGS)
+
+# The binary is named to pprof so that the result has its relative path, and none of this machine.
+pgo: build ## Profile the benchmark anew for the compiler, which reads cmd/binwire/default.pgo
+	export BINWIRE_PROFILES=$$(mktemp -d) && \
+		GOFLAGS='-tags=profile -trimpath -pgo=off' CGO_ENABLED=0 go run ./test/bench -contender=binwire -runs=1 -scale=0.5 \
+			-workload=bulk,avro,single-row,updates,large-json,large-text,narrow,snapshot && \
+		go tool pprof -proto -symbolize=none -output=cmd/binwire/default.pgo bin/binwire $$BINWIRE_PROFILES/*.pprof && \
+		rm -r $$BINWIRE_PROFILES
