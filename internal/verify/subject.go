@@ -79,8 +79,6 @@ func (s *subject) sound() bool { return s.failure == nil && s.disturbance == nil
 func (s *subject) fail(cause error)    { s.failure = cmp.Or(s.failure, cause) }
 func (s *subject) disturb(cause error) { s.disturbance = cmp.Or(s.disturbance, cause) }
 
-func (s *subject) topic() string { return s.topics[len(s.topics)-1] }
-
 // scheme is the same for two subjects that give rows the same identities.
 func (s *subject) scheme() string {
 	return fmt.Sprint(s.matching, s.identifying, s.keyNames, s.readings)

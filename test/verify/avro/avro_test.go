@@ -44,6 +44,7 @@ func TestMain(m *testing.M) {
 // items has no default that goavro refuses.
 var items = strings.Replace(lab.Items, "NOT NULL DEFAULT 1.50", "NOT NULL DEFAULT (1.50)", 1)
 
+// The tests run one at a time, since the registry's database fails when two register schemas at once.
 func TestAvroIsReadAndRepairedAcrossDDL(t *testing.T) {
 	inHeaders := registry.ApicurioAvro()
 	for _, converter := range []string{"key", "value"} {
@@ -55,7 +56,6 @@ func TestAvroIsReadAndRepairedAcrossDDL(t *testing.T) {
 		"null": registry.ConfluentAvro().With(lab.Unwrap("tombstone")), "rewrite": inHeaders.With(lab.Unwrap("rewrite")),
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			l := lab.New(t, servers, items).Connect(settings)
 			l.Exec(lab.Changes)
 			l.Tamper(lab.Tampering)
@@ -69,7 +69,6 @@ func TestAvroIsReadAndRepairedAcrossDDL(t *testing.T) {
 }
 
 func TestAnAvroRepairDoesNotPublishWhatIsMaskedByNow(t *testing.T) {
-	t.Parallel()
 	lab.MaskLater(t, servers, registry.ConfluentAvro())
 }
 

@@ -51,10 +51,12 @@ func (l *Lab) Connect(settings stack.Config) *Lab {
 	l.t.Helper()
 	l.Register(settings)
 	stack.Check(l.t, stack.Within(10*time.Minute, func() error {
-		if l.Status().Snapshot.Running {
-			return errors.New("the snapshot is still running")
+		// The status tells of the end before that is stored, and until then a failure has the rows read again.
+		stored, err := l.Worker.Offsets(l.Name)
+		if err == nil && (len(stored) == 0 || stored[0].Offset["snapshot"] != nil) {
+			err = errors.New("the snapshot is still running")
 		}
-		return nil
+		return err
 	}))
 	return l
 }
@@ -88,7 +90,6 @@ func (l *Lab) Restart(settings stack.Config) {
 // Status is the part of the connector's that matters here.
 type Status struct {
 	Diverged map[string]string `json:"diverged_tables"`
-	Snapshot struct{ Running bool }
 }
 
 // Status asks the worker.
