@@ -197,7 +197,9 @@ func (r *reading) moveFrontier() error {
 // saveIfDue takes the next block to be as large as the last. A sink with transactions repeats no row, unless
 // it commits a part of a table that has to be read whole.
 func (r *reading) saveIfDue(blockRows int) error {
-	r.reportIfDue()
+	if !r.agenda.Empty() { // the end is told only once the sink has it
+		r.reportIfDue()
+	}
 	if err := r.seq.beatIfDue(); err != nil {
 		return err
 	}
