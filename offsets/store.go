@@ -17,8 +17,8 @@ import (
 
 // Store keeps a connector's state outside Kafka. The zero Store keeps it in memory only.
 //
-// Its file is a log of lines of JSON, each an entry and its checksum. The first, fileKey, says what the file is.
-// An update is appended, and the file is replaced by its live entries once most of it is outdated.
+// Its file is a log of lines of JSON, each an entry and its checksum. The first is a header. An update is appended.
+// The file is replaced by its live entries at the first update, once most of it is outdated, and at the end.
 type Store struct {
 	entries map[string][]byte
 
@@ -27,9 +27,19 @@ type Store struct {
 	lock *files.Lock
 	// written is the size of the file, and live what that was when it was last replaced.
 	written, live int
+	// failed says that the entries may be ahead of the file.
+	failed bool
 }
 
 const fileKey = "binwire-state"
+
+// header is the value of fileKey. Older files have null.
+type header struct {
+	// Lines counts those that were written together with it. A crash can cut only what was appended to them.
+	Lines int `json:"lines"`
+}
+
+const mendFile = "restore the file from a copy, or remove it to start afresh"
 
 type line struct {
 	Key      string          `json:"key"`
@@ -73,6 +83,7 @@ func (s *Store) open() error {
 }
 
 func (s *Store) load(file io.Reader) error {
+	var whole header
 	for lines, number := bufio.NewReader(file), 1; ; number++ {
 		text, err := lines.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -80,15 +91,18 @@ func (s *Store) load(file io.Reader) error {
 		}
 		var l line
 		sound := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &l) == nil && l.Checksum == checksum(Entry{l.Key, l.Entry})
-		switch first := number == 1; {
-		case len(text) == 0, !sound && !first && err != nil: // a crash cut the last line short, so its update never took effect
+		first := number == 1
+		switch ended := len(text) == 0 || !sound && !first && err != nil; {
+		case ended && !first && number-1 <= whole.Lines:
+			return fmt.Errorf("it has been cut, and has %d of its %d entries; %s", number-2, whole.Lines, mendFile)
+		case ended: // if a crash cut the last line short, its update never took effect
 			return nil
 		case first && (!sound || l.Key != fileKey):
-			return errors.New("it was not written by binwire; name another file")
+			return errors.New("it was not written by binwire, or its first line is damaged; name another file")
 		case !sound:
-			return fmt.Errorf("line %d is damaged; restore the file from a copy, or remove it to start afresh", number)
+			return fmt.Errorf("line %d is damaged; %s", number, mendFile)
 		case first:
-			if err := (Entry{l.Key, l.Entry}).Decode(new(any)); err != nil {
+			if err := (Entry{l.Key, l.Entry}).Decode(&whole); err != nil {
 				return err
 			}
 		default:
@@ -112,7 +126,7 @@ func appendLine(text []byte, e Entry) []byte {
 }
 
 func (s *Store) replace() error {
-	text := appendLine(nil, NewEntry(fileKey, nil))
+	text := appendLine(nil, NewEntry(fileKey, header{len(s.entries)}))
 	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
 		text = appendLine(text, Entry{key, s.entries[key]})
 	}
@@ -135,6 +149,7 @@ func (s *Store) HasOutput() bool {
 // Save returns once an update is durable.
 func (s *Store) Save(update Update) error {
 	before, checkpoint, after := update.Entries()
+	first := s.entries[checkpointKey] == nil
 	var text []byte
 	for _, entry := range slices.Concat(before, []Entry{checkpoint}, after) {
 		if s.set(entry); s.Lasts() {
@@ -145,12 +160,13 @@ func (s *Store) Save(update Update) error {
 	var err error
 	switch s.written += len(text); {
 	case !s.Lasts():
-	case s.written > 2*s.live+slack:
+	case first, s.written > 2*s.live+slack:
 		err = s.replace()
 	default:
 		err = s.lock.Append(s.path, text)
 	}
 	if err != nil {
+		s.failed = true
 		return fmt.Errorf("the position is not saved: %w", err)
 	}
 	return nil
@@ -158,8 +174,12 @@ func (s *Store) Save(update Update) error {
 
 // Close frees the file for another process.
 func (s *Store) Close() {
-	if s.Lasts() {
-		s.lock.Release()
-		s.path.Close()
+	if !s.Lasts() {
+		return
 	}
+	if s.written > s.live && !s.failed {
+		_ = s.replace() // it only lets a later cut show, and the file is whole without it
+	}
+	s.lock.Release()
+	s.path.Close()
 }

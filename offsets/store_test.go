@@ -8,6 +8,7 @@ import (
 	"testing"
 )
 
+// saveAt returns the file as a crash would leave it.
 func saveAt(t *testing.T, path string, positions ...uint64) []byte {
 	t.Helper()
 	store, err := OpenStore(path)
@@ -49,11 +50,24 @@ func positionIn(t *testing.T, text []byte) (uint64, error) {
 	return state.Checkpoint.Position.Pos, nil
 }
 
-func TestACutStateFileGivesAWholeCheckpoint(t *testing.T) {
-	text := saveAt(t, filepath.Join(t.TempDir(), "state"), 1, 2)
-	var last uint64
-	for size := bytes.IndexByte(text, '\n'); size <= len(text); size += 7 {
+func TestACutIsRefusedUnlessACrashCouldHaveMadeIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state")
+	text := saveAt(t, path, 1, 2)
+	closed, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for size := 1; size < len(closed)-1; size++ {
+		if pos, err := positionIn(t, closed[:size]); err == nil {
+			t.Fatalf("%d of a closed file's %d bytes give position %d", size, len(closed), pos)
+		}
+	}
+	firstSave, last := len(saveAt(t, path+"2", 1)), uint64(1)
+	for size := 1; size <= len(text); size += 7 {
 		pos, err := positionIn(t, text[:size])
+		if size < firstSave-1 && err != nil {
+			continue
+		}
 		if err != nil || pos < last {
 			t.Fatalf("%d bytes give position %d after %d: %v", size, pos, last, err)
 		}
@@ -77,6 +91,7 @@ func TestBadStateFilesAreRefused(t *testing.T) {
 	text := saveAt(t, path, 1, 2)
 	for cause, bad := range map[string][]byte{
 		"not written by binwire": []byte("my notes"),
+		"has 0 of its 1 entries": text[:bytes.IndexByte(text, '\n')+9],
 		"line 2 is damaged":      bytes.Replace(text, []byte(`"pos":1`), []byte(`"pos":9`), 1),
 		"newer binwire":          appendLine(nil, Entry{fileKey, []byte(`{"format":99}`)}),
 	} {

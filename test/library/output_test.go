@@ -103,4 +103,8 @@ func TestTailWithOnlyAStateGoesOnWhereItEnded(t *testing.T) {
 		}
 		stack.Check(t, db.Exec(fmt.Sprintf("INSERT INTO printed.t VALUES (%d)", id+1)))
 	}
+
+	whole := stack.Must(os.ReadFile(state))(t)
+	stack.Check(t, os.WriteFile(state, whole[:len(whole)-10], 0o600))
+	scene.Refused(t, []string{"tail", "--exit-at-end", "--state", state, urlOf("printed")}, state, "has been cut", "from a copy")
 }

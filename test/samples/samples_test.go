@@ -7,7 +7,8 @@
 //   - SERVER-*.state is the state file of a capture that was killed. mysql-checked.state belongs to a folder of files.
 //   - SERVER.savepoint was saved from a running connector, inside that transaction.
 //
-// The unchecked ones are from before entries had checksums.
+// The unchecked ones are from before entries had checksums. mariadb-counted.state is mariadb-checked.state as binwire
+// rewrites it, with a count of its lines.
 package samples_test
 
 import (
@@ -90,7 +91,7 @@ func openSavepoint(t *testing.T, text []byte) (*offsets.State, entries) {
 
 func TestEverySampleOpensWhole(t *testing.T) {
 	paths := stack.Must(filepath.Glob("testdata/*"))(t)
-	if len(paths) < 10 {
+	if len(paths) < 11 {
 		t.Fatalf("samples are missing from %v", paths)
 	}
 	for _, path := range paths {
