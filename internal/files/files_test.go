@@ -79,6 +79,26 @@ func TestPiecesOfAnySizeArriveInOrder(t *testing.T) {
 	}
 }
 
+// lapsingHold is lost once it has been confirmed.
+type lapsingHold struct{ confirmed bool }
+
+func (h *lapsingHold) confirm() error {
+	if h.confirmed {
+		return errLockLost
+	}
+	h.confirmed = true
+	return nil
+}
+
+func (*lapsingHold) release() {}
+
+func TestAnAppendDuringWhichTheLockIsLostFails(t *testing.T) {
+	p := at(t, t.TempDir()+"/file")
+	if err := errors.Join(p.Create(Private), (&Lock{p.Folder(), new(lapsingHold)}).Append(p, []byte("x"))); !errors.Is(err, errLockLost) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestBadPlacesAreRefusedWithoutTheirPasswords(t *testing.T) {
 	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer web.Close()

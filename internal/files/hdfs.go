@@ -62,7 +62,7 @@ func clientOptions(nameNodes string) (hdfs.ClientOptions, error) {
 	if options.KerberosClient != nil {
 		return options, errors.New("the Hadoop configuration asks for Kerberos, which binwire does not speak; write to disk, and copy with hdfs dfs -put")
 	}
-	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = nil, dialNameNode, dialDataNode
+	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = nil, dialBounded(true), dialBounded(false)
 	for address := range strings.SplitSeq(nameNodes, ",") {
 		if _, _, err := net.SplitHostPort(address); err != nil {
 			address += ":" + nameNodePort

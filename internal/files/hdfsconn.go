@@ -24,20 +24,14 @@ type boundedConn struct {
 	unproven bool
 }
 
-func dialNameNode(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
+func dialBounded(toNameNode bool) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &boundedConn{Conn: conn, unproven: toNameNode}, nil
 	}
-	return &boundedConn{Conn: conn, unproven: true}, nil
-}
-
-func dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return &boundedConn{Conn: conn}, nil
 }
 
 func (c *boundedConn) Read(buffer []byte) (n int, err error) {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 )
@@ -36,7 +37,8 @@ func (p Path) Lock() (*Lock, error) {
 	return &Lock{Path{p.system, folder}, held}, nil
 }
 
-// Append adds to a file that each holder replaces before it does anything else, and returns once that is durable.
+// Append adds to a file that each holder reads and replaces before it does anything else.
+// It returns once the text is durable, and sure to be read by the next holder.
 func (l *Lock) Append(p Path, text []byte) error {
 	file, err := p.system.extend(p.name)
 	if err != nil {
@@ -47,7 +49,9 @@ func (l *Lock) Append(p Path, text []byte) error {
 		_ = file.Close()
 		return p.failed("write", err)
 	}
-	if err := writeAndClose(file, [][]byte{text}); err != nil {
+	err = writeAndClose(file, text)
+	// A successor that came meanwhile may have read the file without the text.
+	if err = cmp.Or(l.hold.confirm(), err); err != nil {
 		return p.failed("write", err)
 	}
 	return p.Sync()

@@ -6,6 +6,7 @@
 package files
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -117,7 +118,7 @@ func (r reader) Read(buffer []byte) (int, error) {
 func (p Path) Create(mode fs.FileMode, pieces ...[]byte) error {
 	file, err := p.system.create(p.name, mode)
 	if err == nil {
-		err = writeAndClose(file, pieces)
+		err = writeAndClose(file, pieces...)
 	}
 	return p.failed("write", err)
 }
@@ -126,7 +127,7 @@ func (p Path) Create(mode fs.FileMode, pieces ...[]byte) error {
 func (p Path) Append(pieces ...[]byte) error {
 	file, err := p.system.extend(p.name)
 	if err == nil {
-		err = writeAndClose(file, pieces)
+		err = writeAndClose(file, pieces...)
 	}
 	return p.failed("write", err)
 }
@@ -174,20 +175,17 @@ func (p Path) failed(verb string, err error) error {
 	return failure{fmt.Sprintf("cannot %s %s: %s", verb, p, p.system.explain(cause)), err}
 }
 
-// gatherBytes is the size below which pieces are joined, so that each does not cost a call.
+// gatherBytes is how much is joined of small pieces, so that each does not cost a call.
 const gatherBytes = 64 << 10
 
-func writeAndClose(file io.WriteCloser, pieces [][]byte) (err error) {
-	var gathered []byte
-	for i := 0; i < len(pieces) && err == nil; i++ {
-		piece := pieces[i]
-		if joins := len(piece) < gatherBytes && i+1 < len(pieces) && len(pieces[i+1]) < gatherBytes; joins || len(gathered) > 0 {
-			if gathered = append(gathered, piece...); joins && len(gathered) < gatherBytes {
-				continue
-			}
-			piece, gathered = gathered, gathered[:0]
-		}
-		_, err = file.Write(piece)
+func writeAndClose(file io.WriteCloser, pieces ...[]byte) error {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
 	}
-	return cmp.Or(err, file.Close())
+	gathered := bufio.NewWriterSize(file, min(size, gatherBytes))
+	for _, piece := range pieces {
+		_, _ = gathered.Write(piece) // Flush reports the first failure
+	}
+	return cmp.Or(gathered.Flush(), file.Close())
 }

@@ -50,7 +50,7 @@ func (p Path) withDraft(content []byte, use func(draft Path) error) error {
 	defer func() { _ = draft.Remove() }()
 	file, err := p.system.create(draft.name, Shared)
 	if err == nil {
-		err = writeAndClose(file, [][]byte{content})
+		err = writeAndClose(file, content)
 	}
 	if err == nil {
 		err = p.system.sync(draft.name)

@@ -12,7 +12,8 @@ import (
 )
 
 // A mark is an empty file whose name has an output's id, and the next number as of a roll that was stored.
-// It shows a state that is another folder's, or an old copy, from which lines would be lost or repeated.
+// It moves before any file of that roll does. It shows a state that is another folder's, and an old copy of either,
+// with which lines would be lost or repeated.
 const (
 	markPrefix = "mark-"
 	markForm   = markPrefix + "%d-%s"
@@ -29,13 +30,12 @@ func (w *Writer) Recover(stored *offsets.Output) error {
 	if err != nil {
 		return err
 	}
-	if err := w.checkMark(names); err != nil {
-		return err
-	}
 	left := map[string]bool{}
 	for _, name := range names {
 		if strings.HasSuffix(name, unfinishedSuffix) {
 			left[name] = true
+		} else if strings.HasPrefix(name, markPrefix) {
+			w.mark = name
 		}
 	}
 	var due []offsets.OutputFile
@@ -45,6 +45,9 @@ func (w *Writer) Recover(stored *offsets.Output) error {
 			delete(left, name)
 		}
 	}
+	if err := w.checkMark(len(due)); err != nil {
+		return err
+	}
 	err = inParallel(slices.Collect(maps.Keys(left)), func(name string) error { return w.lock.Folder.Join(name).Remove() })
 	if err != nil || stored == nil { // a mark must not name an id that has not been stored
 		return err
@@ -52,24 +55,22 @@ func (w *Writer) Recover(stored *offsets.Output) error {
 	return w.finish(due)
 }
 
-func (w *Writer) checkMark(names []string) error {
-	i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, markPrefix) })
-	if i < 0 {
-		// A crash may have come between the first roll and its mark, and then no file has been finished.
-		if w.output.Next > 1 && !slices.Contains(names, unfinishedName(1)) {
-			return fmt.Errorf("the state belongs to another folder than %s, or that has lost its %s; "+
-				"give the folder that it was used with, or a new state file to start afresh", w.root, WorkFolder)
-		}
-		return nil
+// checkMark takes the number of the stored roll's files that are still unfinished.
+func (w *Writer) checkMark(due int) error {
+	marked := offsets.Output{ID: w.output.ID, Next: 1}
+	var err error
+	if w.mark != "" {
+		_, err = fmt.Sscanf(w.mark, markForm, &marked.Next, &marked.ID)
 	}
-	w.mark = names[i]
-	var marked offsets.Output
-	switch _, err := fmt.Sscanf(w.mark, markForm, &marked.Next, &marked.ID); {
+	switch {
 	case err != nil || marked.ID != w.output.ID:
 		return fmt.Errorf("%s was written with another state file, so changes would be repeated in it; give that state file, or a new folder", w.root)
 	case marked.Next > w.output.Next:
 		return fmt.Errorf("%s has files from after the state's position, so the state is cut or an old copy, and changes would be repeated; "+
 			"give the latest state file, or a new folder and a new state file", w.root)
+	case marked.Next+uint64(due) < w.output.Next:
+		return fmt.Errorf("the state belongs to another folder than %s, or that is an old copy or has lost files of its %s, so changes would be missing from it; "+
+			"give the folder that the state was used with, or a new folder and a new state file", w.root, WorkFolder)
 	}
 	return nil
 }
@@ -80,12 +81,13 @@ func (w *Writer) moveMark() (err error) {
 	case name:
 		return nil
 	case "":
-		if err = mark.Create(files.Shared); err == nil {
-			err = w.lock.Folder.Sync()
-		}
+		err = mark.Create(files.Shared)
 	default:
 		err = w.lock.Folder.Join(w.mark).MoveTo(mark)
 	}
+	if err != nil {
+		return err
+	}
 	w.mark = name
-	return err
+	return w.lock.Folder.Sync()
 }

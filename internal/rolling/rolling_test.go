@@ -104,6 +104,31 @@ func TestCrashesAroundARollLoseAndRepeatNothing(t *testing.T) {
 	}
 }
 
+func TestARollThatStopsAtAnyFileOverwritesNothingAndIsCompleted(t *testing.T) {
+	const lines = 6
+	for blocked := range lines {
+		dir, want := t.TempDir(), map[string]string{}
+		obstacle := filepath.Join(dir, "db", table(blocked%2).Name, finishedName(uint64(blocked+1)))
+		check(t, errors.Join(os.MkdirAll(filepath.Dir(obstacle), 0o700), os.WriteFile(obstacle, []byte("theirs\n"), 0o600)))
+		var stored *offsets.Output
+		err := run(t, dir, 1, nil, func(w *Writer) error {
+			for n := range lines {
+				want[table(n%2).Name] += fmt.Sprintln(n)
+				check(t, w.Write(table(n%2), fmt.Appendln(nil, n)))
+			}
+			return w.Roll(func(output *offsets.Output) error { stored = output; return nil })
+		})
+		if text, _ := os.ReadFile(obstacle); !strings.Contains(fmt.Sprint(err), "never overwritten") || string(text) != "theirs\n" {
+			t.Fatalf("%s holds %q: %v", obstacle, text, err)
+		}
+		check(t, os.Remove(obstacle))
+		check(t, run(t, dir, 1, stored, func(*Writer) error { return nil }))
+		if got := finished(t, dir); !maps.Equal(got, want) {
+			t.Errorf("after a stop at file %d, the files hold %q", blocked+1, got)
+		}
+	}
+}
+
 func TestAStateThatIsNotTheFoldersIsRefused(t *testing.T) {
 	roll := func(dir string, from *offsets.Output) (stored *offsets.Output, err error) {
 		return stored, run(t, dir, 100, from, func(w *Writer) error {
@@ -114,12 +139,17 @@ func TestAStateThatIsNotTheFoldersIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	old, err := roll(dir, nil)
 	check(t, err)
+	copied := t.TempDir()
+	check(t, os.CopyFS(copied, os.DirFS(dir)))
 	latest, err := roll(dir, old)
 	check(t, err)
 	for want, attempt := range map[string]struct {
 		dir  string
 		from *offsets.Output
-	}{"another state file": {dir, nil}, "an old copy": {dir, old}, "another folder": {t.TempDir(), latest}} {
+	}{
+		"another state file": {dir, nil}, "the state is cut or an old copy": {dir, old},
+		"another folder": {t.TempDir(), latest}, "that is an old copy": {copied, latest},
+	} {
 		if _, err := roll(attempt.dir, attempt.from); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -94,7 +94,10 @@ func (h *HDFS) configure() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := Config{"fs.defaultFS": h.URL(""), "hadoop.tmp.dir": filepath.Join(h.Dir, "data"), "dfs.replication": "1", "dfs.datanode.hostname": "127.0.0.1"}
+	settings := Config{
+		"fs.defaultFS": h.URL(""), "hadoop.tmp.dir": filepath.Join(h.Dir, "data"), "dfs.replication": "1", "dfs.datanode.hostname": "127.0.0.1",
+		"dfs.blocksize": "2m", // so that a test's files span several
+	}
 	for _, key := range []string{"dfs.namenode.http-address", "dfs.datanode.address", "dfs.datanode.ipc.address", "dfs.datanode.http.address"} {
 		port, err := h.reservePort()
 		if err != nil {

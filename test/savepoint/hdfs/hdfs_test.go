@@ -3,6 +3,7 @@
 package hdfs_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,9 @@ import (
 
 	library "github.com/colinmarc/hdfs/v2"
 
+	"github.com/binwire/binwire/internal/rolling"
+	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/test/ledger"
 	"github.com/binwire/binwire/test/savepoint/scene"
 	"github.com/binwire/binwire/test/stack"
@@ -95,6 +99,51 @@ func TestUnderALedger(t *testing.T) {
 	})
 }
 
+func TestTailStopsAtAQuotaOrAPermissionAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	const folder, admin = home + "/cramped", "org.apache.hadoop.hdfs.tools.DFSAdmin"
+	stack.Check(t, db.Exec("CREATE DATABASE cramped; CREATE TABLE cramped.t (id INT PRIMARY KEY); INSERT INTO cramped.t VALUES (1), (2)"))
+	arguments := []string{
+		"tail", "--from", "initial", "--exit-at-end", "--format", "simple",
+		"--output", hadoop.URL(folder), "--state", t.TempDir() + "/state", "mysql://root@" + db.Addr() + "/cramped",
+	}
+	stack.Check(t, errors.Join(superuser.MkdirAll(folder+"/cramped", 0o755), superuser.Chown(folder, user, ""), hadoop.Hadoop(admin, "-setSpaceQuota", "1", folder)))
+	scene.Refused(t, arguments, "quota", "free some space")
+
+	// This one comes once the position is saved.
+	stack.Check(t, hadoop.Hadoop(admin, "-clrSpaceQuota", folder))
+	scene.Refused(t, arguments, folder+"/cramped/t", `permission denied to the HDFS user "flink"`, "-chown")
+	stack.Check(t, superuser.Chown(folder+"/cramped", user, ""))
+	stack.Must(scene.Run(t, arguments...))(t)
+	checkTwoRows(t, folder)
+}
+
+func checkTwoRows(t *testing.T, folder string) {
+	t.Helper()
+	if text := fmt.Sprintf("%s", visibleIn(t, folder)); strings.Count(text, "\n") != 2 || !strings.Contains(text, `"id":1`) || !strings.Contains(text, `"id":2`) {
+		t.Errorf("the files are %s", text)
+	}
+}
+
+func TestAFileIsAppendedToAcrossBlocks(t *testing.T) {
+	t.Parallel()
+	const folder = home + "/large"
+	w := stack.Must(rolling.Open(hadoop.URL(folder), 1<<30))(t)
+	defer w.Close()
+	stack.Check(t, w.Recover(nil))
+	// The writer's buffer is a whole number of blocks, so the first append begins a block, and the next is inside one.
+	var want []byte
+	for n := 0; len(want) < 20<<20; n++ {
+		line := fmt.Appendf(nil, "%0*d\n", map[bool]int{true: 1023, false: 1000}[len(want) < 8<<20], n)
+		want = append(want, line...)
+		stack.Check(t, w.Write(schemas.TableID{Database: "d", Name: "t"}, line))
+	}
+	stack.Check(t, w.Roll(func(*offsets.Output) error { return nil }))
+	if got := visibleIn(t, folder)[folder+"/d/t/000000000001.jsonl"]; !bytes.Equal(got, want) {
+		t.Errorf("the file's %d bytes differ from the %d that were written", len(got), len(want))
+	}
+}
+
 func TestALiveTailKeepsOthersOutAndAFrozenOneIsShutOut(t *testing.T) {
 	t.Parallel()
 	const folder = home + "/frozen"
@@ -111,16 +160,25 @@ func TestALiveTailKeepsOthersOutAndAFrozenOneIsShutOut(t *testing.T) {
 	if err := first.Wait(); err == nil || !strings.Contains(first.Log(), "taken the lock over") {
 		t.Errorf("the frozen tail ends with %v: %s", err, first.Log())
 	}
+	stack.Check(t, stack.Eventually(func() error {
+		if len(visibleIn(t, folder)) == 0 {
+			return fmt.Errorf("no file has been finished: %s", second.Log())
+		}
+		return nil
+	}))
 	stack.Check(t, second.Process.Kill())
 	_ = second.Wait() // it was killed
 
-	// A kill inside a save leaves the state file open, under a lease, with a part of a line.
-	client := stack.Must(hadoop.Client())(t)
-	file := stack.Must(client.Append(folder + "/.binwire/state"))(t)
-	stack.Must(file.Write([]byte(`{"key":"checkpoint","ent`)))(t)
-	stack.Check(t, errors.Join(file.Sync(), client.Close(), db.Exec("INSERT INTO frozen.t VALUES (2)")))
-	stack.Must(scene.Run(t, append([]string{"tail", "--exit-at-end"}, arguments...)...))(t)
-	if text := fmt.Sprintf("%s", visibleIn(t, folder)); strings.Count(text, "\n") != 2 || !strings.Contains(text, `"id":1`) || !strings.Contains(text, `"id":2`) {
-		t.Errorf("the files are %s", text)
+	// A kill inside a save leaves the state file open, under a lease, perhaps with a part of a line.
+	stack.Check(t, db.Exec("INSERT INTO frozen.t VALUES (2)"))
+	for _, part := range []string{`{"key":"checkpoint","ent`, ""} {
+		client := stack.Must(hadoop.Client())(t)
+		if file := stack.Must(client.Append(folder + "/.binwire/state"))(t); part != "" {
+			stack.Must(file.Write([]byte(part)))(t)
+			stack.Check(t, file.Sync())
+		}
+		stack.Check(t, client.Close())
+		stack.Must(scene.Run(t, append([]string{"tail", "--exit-at-end"}, arguments...)...))(t)
+		checkTwoRows(t, folder)
 	}
 }
