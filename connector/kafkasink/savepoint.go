@@ -26,7 +26,7 @@ func (s *Sink) Saved(ctx context.Context) (*offsets.State, error) {
 			return nil, err
 		}
 	}
-	state, err := offsets.ReadState(log.values)
+	state, err := offsets.TakeState(log.values)
 	if err != nil {
 		return nil, log.unreadable(err)
 	}
@@ -67,7 +67,7 @@ func (s *Sink) Restore(ctx context.Context, saved *offsets.State) error {
 	}
 	for _, batches := range [][]*kafka.Batch{log.batches(before), log.batches(together, log.erasures(before, together)), m.batches(update.Checkpoint)} {
 		if _, err := p.send(batches)(ctx); err != nil {
-			return err
+			return fmt.Errorf("the restore was interrupted, so the connector has either its old state or the savepoint's; repeat it: %w", err)
 		}
 	}
 	return nil

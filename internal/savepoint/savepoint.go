@@ -167,7 +167,7 @@ func readState(entries map[string]json.RawMessage) (*offsets.State, error) {
 	for key, value := range entries {
 		log[key] = value
 	}
-	state, err := offsets.ReadState(log)
+	state, err := offsets.TakeState(log)
 	if err == nil && state.Checkpoint == nil {
 		err = damaged("it has no position")
 	}
