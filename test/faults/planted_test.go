@@ -47,7 +47,9 @@ func (m mutation) shows(t *testing.T, r *round, binary string, seed uint64) bool
 		}
 		p.bursts[in] = append(p.bursts[in], b)
 	}
+	stopTicking := r.keep(r.tick)
 	outcomes, err := r.play(p, binary, how)
+	stopTicking()
 	stack.Check(t, r.keepLogs(err))
 	flaws := outcomes[0].Flaws
 	i := slices.IndexFunc(flaws, func(f ledger.Flaw) bool { return f.Harm == m.harm })
@@ -55,4 +57,11 @@ func (m mutation) shows(t *testing.T, r *round, binary string, seed uint64) bool
 		t.Logf("the judge finds %d flaws, such as %s", len(flaws), flaws[i])
 	}
 	return i >= 0
+}
+
+// tick logs a statement that is not captured. Without fencing, a stale owner can store the last offset, which the
+// connector would not replace on an idle server; the round would then end without a verdict.
+func (r *round) tick() error {
+	time.Sleep(time.Second)
+	return r.primary().Exec("DROP DATABASE IF EXISTS tick")
 }
