@@ -26,7 +26,7 @@ func layers(t *testing.T) (packages []string) {
 }
 
 func TestAPackageImportsOnlyThoseAboveIt(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`).Output()
+	listing, err := exec.Command("go", "list", "-deps", "-pgo=off", "-f", `{{.ImportPath}} {{join .Imports " "}}`).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
