@@ -25,7 +25,7 @@ type verification struct {
 func (b *bench) measureVerify(out io.Writer, w workload, s stretch) error {
 	var runs []verification
 	for i := range b.runs {
-		run, err := b.verifyOnce(w, s, fmt.Sprint(w, i))
+		run, err := b.verifyOnce(w, s, fmt.Sprint(w.name, i))
 		if err != nil {
 			return err
 		}
