@@ -66,6 +66,8 @@ services:
       CONNECT_REST_AUTH: none
     volumes:
       - ./examples:/etc/binwire:ro
+      # For the temporary file of binwire verify, since the rest is read-only.
+      - /tmp
     ports:
       - 127.0.0.1:8083:8083
     read_only: true
