@@ -1,12 +1,6 @@
 # MySQL, Kafka and binwire for trying things out, with the connector of examples/ running.
 # The passwords are public and nothing is encrypted, so every port is on loopback only.
-#
-#   docker compose up --build --wait
-#   curl localhost:8083/connectors/gmall/status    # the existing rows come first, then each change
-#   docker compose exec mysql mysql -uroot -pexample --default-character-set=utf8mb4 \
-#     -e "INSERT INTO gmall.base_trademark (tm_name) VALUES ('华为')"
-#   docker compose exec kafka /opt/kafka/bin/kafka-console-consumer.sh \
-#     --bootstrap-server kafka:29092 --topic shop.gmall.base_trademark --from-beginning
+# examples/README.md has the commands to start them and to watch the events.
 name: binwire
 
 services:

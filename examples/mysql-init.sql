@@ -12,7 +12,7 @@ INSERT INTO gmall.base_trademark (tm_name, logo_url) VALUES ('小米', '/static/
 
 -- All that binwire needs here: to read the binlog, to ask where it ends, and to read the
 -- captured tables. It writes nothing. A table without a key also needs LOCK TABLES, and a
--- server without GTIDs needs SELECT on performance_schema; see docs/snapshots.md.
+-- server without GTIDs needs SELECT on performance_schema; see docs/security.md.
 CREATE USER binwire IDENTIFIED BY 'example';
 GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO binwire;
 GRANT SELECT ON gmall.* TO binwire;
