@@ -20,6 +20,7 @@ func Run(ctx context.Context, version string, arguments []string, stdout, stderr
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root)
+	addHelp(root)
 	return conclude(root.ExecuteContextC(ctx))
 }
 
@@ -110,5 +111,18 @@ func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 			return usageErrorf("%w; usage: %s", err, command.UseLine())
 		}
 		return nil
+	}
+}
+
+// addHelp adds the library's command, which by itself answers an unknown topic with success.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // it has just been added
+	help.Args = func(_ *cobra.Command, arguments []string) error {
+		topic, unknown, err := root.Find(arguments)
+		if err == nil && len(unknown) > 0 && topic.HasSubCommands() {
+			return topic.ValidateArgs(unknown)
+		}
+		return err
 	}
 }

@@ -18,6 +18,13 @@ func TestMistakenCommandLinesKeepThePassword(t *testing.T) {
 		"tail mysql://u:hunter2@db/shop more": "usage: binwire tail",
 		"mysql://u:hunter2@db/shop":           "unknown command",
 		"stauts":                              "did you mean binwire status?",
+		"help nosuch":                         "unknown command; see binwire --help",
+		"help stauts":                         "did you mean binwire status?",
+		"help mysql://u:hunter2@db/shop":      "unknown command",
+		"help savepoint nosuch":               "unknown command; see binwire savepoint --help",
+		"savepoint nosuch":                    "unknown command; see binwire savepoint --help",
+		"help completion csh":                 "name the shell",
+		"completion":                          "name the shell",
 		"worker":                              "usage: binwire worker FILE.properties",
 		"pause a --url http://u:hunter2@/":    "--url is not of the form",
 		"completion csh":                      "name the shell",
@@ -82,6 +89,23 @@ func TestACommandCanKeepStatusesForItsVerdicts(t *testing.T) {
 		usual := conclude(command, c.err)
 		if failsWith(command, 2); usual != c.usual || conclude(command, c.err) != c.kept {
 			t.Errorf("%v gives %d and %d", c.err, usual, conclude(command, c.err))
+		}
+	}
+}
+
+func TestHelpDescribesTheCommandThatItNames(t *testing.T) {
+	for line, usage := range map[string]string{
+		"help":                "binwire [command]",
+		"help status":         "binwire status [NAME]",
+		"help status shop":    "binwire status [NAME]",
+		"help savepoint":      "binwire savepoint [command]",
+		"savepoint":           "binwire savepoint [command]",
+		"help savepoint show": "binwire savepoint show SRC",
+		"help completion":     "binwire completion [command]",
+	} {
+		var stdout strings.Builder
+		if status := Run(t.Context(), "1", strings.Fields(line), &stdout, io.Discard); status != 0 || !strings.Contains(stdout.String(), usage) {
+			t.Errorf("%s gives status %d and %q", line, status, &stdout)
 		}
 	}
 }

@@ -19,10 +19,10 @@ func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // it has just been added
 	completion.Example = "  source <(binwire completion bash)\n  binwire completion fish | source"
-	completion.Args = cobra.ArbitraryArgs
-	completion.RunE = func(*cobra.Command, []string) error {
+	askForShell := func(*cobra.Command, []string) error {
 		return usageErrorf("name the shell: binwire completion bash, zsh, fish or powershell")
 	}
+	completion.Args, completion.RunE = askForShell, askForShell
 }
 
 // completeName offers the worker's connectors as a command's first argument.

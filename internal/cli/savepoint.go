@@ -26,12 +26,13 @@ func savepointCommand() *cobra.Command {
 		Long: "A savepoint is one file with a connector's position, table definitions and snapshot progress, and no secret.\n" +
 			"This command reads and writes it, so the worker needs no access to its place.",
 		Example: "  binwire savepoint save shop shop.savepoint --stop\n  binwire savepoint restore shop shop.savepoint --url http://other:8083",
-		RunE: func(command *cobra.Command, arguments []string) error {
+		Args: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) > 0 {
 				return usageErrorf("unknown command; see binwire savepoint --help")
 			}
-			return command.Help()
+			return nil
 		},
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(saveCommand(), restoreCommand(), showSavepointCommand())
 	return command
