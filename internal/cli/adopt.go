@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/worker"
 )
 
 func adoptCommand() *cobra.Command {
@@ -42,33 +41,6 @@ func adoptCommand() *cobra.Command {
 		return a.run(command.Context())
 	}
 	return command
-}
-
-func bothSides(name string, java *endpoint, properties string, binwire *endpoint) (there, here *side, err error) {
-	if there, err = newSide(java, name, properties); err != nil {
-		return nil, nil, err
-	}
-	if here, err = newSide(binwire, name, ""); err == nil && here.base == there.base {
-		err = fmt.Errorf("--%s and --url are the same; one is the Java cluster, and the other binwire", java.flag)
-	}
-	return there, here, err
-}
-
-func readChanges(path string, assignments []string) (changes map[string]string, err error) {
-	changes = map[string]string{}
-	if path != "" {
-		if changes, err = config.ReadProperties(path); err != nil {
-			return nil, err
-		}
-	}
-	for _, assignment := range assignments {
-		key, value, assigns := strings.Cut(assignment, "=")
-		if !assigns {
-			return nil, usageErrorf("--set takes KEY=VALUE, or KEY= to remove a property")
-		}
-		changes[strings.TrimSpace(key)] = value
-	}
-	return changes, nil
 }
 
 // adoption moves a connector from a Java cluster, there, to binwire, here. It keeps no state: each
@@ -119,7 +91,7 @@ func (a *adoption) review(ctx context.Context, theirs, ours map[string]string, t
 	here, err := a.here.state(ctx)
 	_, failed := here.failure()
 	switch {
-	case err != nil, here.Connector.State == "STOPPED":
+	case err != nil, here.Connector.State == worker.Stopped:
 		return false, err
 	case !there.atRest():
 		return false, fmt.Errorf("%s and %s are both started; stop the one on binwire with PUT %s, and run this command again", a.there, a.here, a.here.url("/stop"))
@@ -130,7 +102,7 @@ func (a *adoption) review(ctx context.Context, theirs, ours map[string]string, t
 			return false, err
 		}
 	}
-	a.say("%s has been adopted already, and is %s on %s.", a.here, strings.ToLower(there.Connector.State), a.there.base)
+	a.say("%s has been adopted already, and is %s on %s.", a.here, strings.ToLower(string(there.Connector.State)), a.there.base)
 	a.sayWayBack()
 	return true, nil
 }
@@ -205,13 +177,4 @@ func (a *adoption) sayWayBack() {
 	}
 	a.say("Keep the connector on the Java cluster, and do not resume it there. To go back:\n  binwire handback %s --url %s --to %s%s",
 		shellWord(a.here.name), a.here.base, a.there.base, more)
-}
-
-var plainWord = regexp.MustCompile(`^[\w.][\w.-]*$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

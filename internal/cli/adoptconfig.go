@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/takeover"
 )
 
@@ -89,4 +90,21 @@ func (a *adoption) changed(properties map[string]string) (map[string]string, err
 		return nil, errors.New("topic.prefix keys the offset and names the topics, so it cannot change on the way")
 	}
 	return properties, nil
+}
+
+func readChanges(path string, assignments []string) (changes map[string]string, err error) {
+	changes = map[string]string{}
+	if path != "" {
+		if changes, err = config.ReadProperties(path); err != nil {
+			return nil, err
+		}
+	}
+	for _, assignment := range assignments {
+		key, value, assigns := strings.Cut(assignment, "=")
+		if !assigns {
+			return nil, usageErrorf("--set takes KEY=VALUE, or KEY= to remove a property")
+		}
+		changes[strings.TrimSpace(key)] = value
+	}
+	return changes, nil
 }

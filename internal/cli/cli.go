@@ -1,4 +1,10 @@
 // Package cli is binwire's command line. Results go to stdout; logs and errors go to stderr.
+//
+// A command either runs a part of binwire in this process, as worker and tail do, or is a client of a REST API and
+// keeps no state. It ends by returning an error, which decides the exit status. Whatever a server or a file has
+// supplied is escaped before it reaches a terminal.
+//
+// Each [Run] builds its own commands, whose fields belong to the goroutine that runs them.
 package cli
 
 import (
@@ -38,17 +44,9 @@ func commandGroups(version string, log *slog.Logger) []commandGroup {
 			containerCommand(version, log),
 			tailCommand(log),
 		}},
-		{"Manage a worker's connectors:", []*cobra.Command{
-			statusCommand(),
-			applyCommand(),
-			pauseCommand(),
-			resumeCommand(),
-			stopCommand(),
-			restartCommand(),
-			deleteCommand(),
-			snapshotCommand(),
-			flinkCommand(),
-		}},
+		{"Manage a worker's connectors:", append(orderCommands(),
+			statusCommand(), applyCommand(), snapshotCommand(), flinkCommand(),
+		)},
 		{"Check and recover:", []*cobra.Command{
 			doctorCommand(),
 			verifyCommand(),

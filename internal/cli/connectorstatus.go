@@ -27,21 +27,13 @@ func (c *client) current(ctx context.Context, name string) (status connectorStat
 	return status, err
 }
 
-// effective is the state of the task, or else of the connector.
-func (c connectorState) effective() instanceState {
-	if len(c.Tasks) > 0 {
-		return c.Tasks[0]
-	}
-	return c.Connector
-}
-
 // deadEnd explains a state that a connector does not leave by itself, and is nil for any other.
 func (c connectorState) deadEnd(name string) error {
 	now := c.effective()
-	switch wayOn := wayOn(name, worker.State(now.State)); {
+	switch wayOn := wayOn(name, now.State); {
 	case wayOn == "":
 		return nil
-	case now.State == string(worker.Failed):
+	case now.State == worker.Failed:
 		return withStatus(exitFailure, fmt.Errorf("%s has FAILED: %s\n%s", name, strings.TrimSpace(now.Trace), wayOn))
 	default:
 		return withStatus(exitFailure, fmt.Errorf("%s is %s.\n%s", name, now.State, wayOn))

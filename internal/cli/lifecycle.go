@@ -28,52 +28,47 @@ type order struct {
 	short, long, example string
 }
 
-func pauseCommand() *cobra.Command {
-	return order{
+var orders = []order{
+	{
 		action: actionPause, method: http.MethodPut, path: "/pause", goals: []worker.State{worker.Paused},
 		short: "Pause connectors",
 		long: "Publish what has been read, store the position, and let go of MySQL until binwire resume.\n" +
 			"MySQL has to keep its binlog until then.",
 		example: "  binwire pause shop\n  binwire pause shop billing --url https://cdc.internal:8083 --user admin",
-	}.command()
-}
-
-func resumeCommand() *cobra.Command {
-	return order{
+	},
+	{
 		action: actionResume, method: http.MethodPut, path: "/resume", goals: []worker.State{worker.Running},
 		short:   "Resume paused or stopped connectors",
 		long:    "Go on from the stored position, and wait until the connector streams.",
 		example: "  binwire resume shop\n  binwire resume shop --timeout 5m --json",
-	}.command()
-}
-
-func stopCommand() *cobra.Command {
-	return order{
+	},
+	{
 		action: actionStop, method: http.MethodPut, path: "/stop", goals: []worker.State{worker.Stopped},
 		short:   "Stop connectors, so that their offsets can be changed",
 		long:    "As pause, but the connector gives up its task, so that its offset can be moved, reset or restored.",
 		example: "  binwire stop shop",
-	}.command()
-}
-
-func restartCommand() *cobra.Command {
-	return order{
+	},
+	{
 		action: actionRestart, method: http.MethodPost, path: "/restart?includeTasks=true", goals: []worker.State{worker.Running},
 		short: "Restart connectors, as after a failure",
 		long: "Start a connector anew from its stored position, and wait until it streams. Its ${...} references are read again.\n" +
 			"A paused or stopped connector stays so.",
 		example: "  binwire restart shop",
-	}.command()
-}
-
-func deleteCommand() *cobra.Command {
-	return order{
+	},
+	{
 		action: actionDelete, method: http.MethodDelete,
 		short: "Delete connectors",
 		long: "Drain a connector and remove its config. Its topics and its offset stay, so a connector with the same name and\n" +
 			"topic.prefix goes on from there.",
 		example: "  binwire delete shop",
-	}.command()
+	},
+}
+
+func orderCommands() (commands []*cobra.Command) {
+	for _, o := range orders {
+		commands = append(commands, o.command())
+	}
+	return commands
 }
 
 func (o order) command() *cobra.Command {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -103,7 +102,7 @@ func (m *manager) await(ctx context.Context, o *outcome) error {
 			return err
 		case err == nil:
 			now := status.effective()
-			if o.State, o.Worker, cause = worker.State(now.State), now.WorkerID, now.describe(); o.State != worker.Running {
+			if o.State, o.Worker, cause = now.State, now.WorkerID, now.describe(); o.State != worker.Running {
 				start = newProbation()
 			}
 			if !slices.Contains(o.goals, o.State) {
@@ -133,14 +132,4 @@ func giveUp(o *outcome, cause string) error {
 // isLasting tells a refusal from the trouble of a worker that restarts, or of a group that rebalances.
 func isLasting(err error) bool {
 	return statusOf(err)/100 == 4 && statusOf(err) != http.StatusConflict
-}
-
-func (s instanceState) describe() string {
-	switch {
-	case s.State == string(worker.Unassigned):
-		return "it is starting"
-	case s.Trace == "":
-		return "it is " + s.State
-	}
-	return "it is " + s.State + ": " + strings.TrimSpace(s.Trace)
 }

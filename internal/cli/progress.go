@@ -55,7 +55,6 @@ func (b *progressBar) follow(ctx context.Context, w *worker.Worker) {
 
 // show ends the line once no snapshot is running. It leaves the cursor at the line's start, so other output overwrites the bar.
 func (b *progressBar) show(report *connector.SnapshotReport) {
-	const eraseRest = "\x1b[K"
 	switch {
 	case b.out == nil:
 	case report != nil && report.Running:

@@ -47,7 +47,7 @@ func saveCommand() *cobra.Command {
 		Args:    withUsage(cobra.ExactArgs(2)),
 	}
 	url, out := workerFlags(command), outputFlag(command)
-	command.ValidArgsFunction = nameThenFile(url)
+	command.ValidArgsFunction = url.completeName
 	stop := command.Flags().Bool("stop", false, "stop the connector first, so that its topics end exactly at the savepoint")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		worker, err := url.client()
@@ -70,15 +70,6 @@ func saveCommand() *cobra.Command {
 		return out.result(saved.Summary())
 	}
 	return command
-}
-
-func nameThenFile(url *endpoint) cobra.CompletionFunc {
-	return func(command *cobra.Command, arguments []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(arguments) == 0 {
-			return url.completeName(command, arguments, typed)
-		}
-		return nil, cobra.ShellCompDirectiveDefault
-	}
 }
 
 // save goes through all but the last step before it stops a connector, so that it does not stop one in vain.
@@ -143,7 +134,7 @@ func restoreCommand() *cobra.Command {
 		Args:    withUsage(cobra.ExactArgs(2)),
 	}
 	url, out := workerFlags(command), outputFlag(command)
-	command.ValidArgsFunction = nameThenFile(url)
+	command.ValidArgsFunction = url.completeName
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		worker, err := url.client()
 		if err != nil {

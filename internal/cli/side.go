@@ -5,18 +5,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/takeover"
-)
-
-const (
-	// settleTimeout bounds each wait for a cluster to act on what it was told.
-	settleTimeout = 3 * time.Minute
-	settlePause   = 250 * time.Millisecond
+	"github.com/binwire/binwire/internal/worker"
 )
 
 // side is a connector on one of the two clusters between which it moves.
@@ -49,31 +42,6 @@ func (s *side) do(ctx context.Context, method, tail string, body, result any) er
 	})
 }
 
-// settle calls try until it is done, and returns its last error.
-func settle(ctx context.Context, try func() (done bool, err error)) error {
-	for deadline := time.Now().Add(settleTimeout); ; {
-		done, err := try()
-		if done {
-			return err
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("after %v: %w", settleTimeout, err)
-		}
-		if err := pause(ctx, settlePause); err != nil {
-			return err
-		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // isUnserved reports whether a call failed because that version of Connect does not have it.
 func isUnserved(err error) bool {
 	return statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusMethodNotAllowed
@@ -91,38 +59,6 @@ func topicPrefixOf(properties map[string]string) string {
 	return cmp.Or(strings.TrimSpace(properties["topic.prefix"]), strings.TrimSpace(properties["database.server.name"]))
 }
 
-type instanceState struct {
-	State, Trace string
-	WorkerID     string `json:"worker_id"`
-}
-
-type connectorState struct {
-	Connector instanceState
-	Tasks     []instanceState
-}
-
-func (c connectorState) stopped() bool { return c.Connector.State == "STOPPED" && len(c.Tasks) == 0 }
-
-func (c connectorState) paused() bool {
-	return c.Connector.State == "PAUSED" && !slices.ContainsFunc(c.Tasks, func(t instanceState) bool { return t.State != "PAUSED" && t.State != "FAILED" })
-}
-
-// atRest reports whether the connector has been told not to run.
-func (c connectorState) atRest() bool {
-	return c.Connector.State == "STOPPED" || c.Connector.State == "PAUSED"
-}
-
-func (c connectorState) failure() (trace string, failed bool) {
-	for _, instance := range append([]instanceState{c.Connector}, c.Tasks...) {
-		if instance.State == "FAILED" {
-			return instance.Trace, true
-		}
-	}
-	return "", false
-}
-
-func (c connectorState) running() bool { return len(c.Tasks) > 0 && c.Tasks[0].State == "RUNNING" }
-
 // await reads the status until it is one that is wanted. A connector that was just created has none yet.
 func (s *side) await(ctx context.Context, wanted func(connectorState) bool) (state connectorState, err error) {
 	err = settle(ctx, func() (bool, error) {
@@ -134,7 +70,7 @@ func (s *side) await(ctx context.Context, wanted func(connectorState) bool) (sta
 			return true, nil
 		}
 		last := state.effective()
-		return false, fmt.Errorf("%s is still %s", s, strings.TrimSpace(last.State+" "+firstLine(last.Trace)))
+		return false, fmt.Errorf("%s is still %s", s, strings.TrimSpace(string(last.State)+" "+firstLine(last.Trace)))
 	})
 	return state, err
 }
@@ -143,16 +79,11 @@ func (s *side) state(ctx context.Context) (connectorState, error) {
 	return s.await(ctx, func(connectorState) bool { return true })
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}
-
 // halt ends the connector's task, which stores its offset. It is paused first: Connect gives a stopping task only
 // seconds, and one that is still polling or sending then loses its last offset.
 func (s *side) halt(ctx context.Context) error {
 	state, err := s.state(ctx)
-	if err == nil && state.Connector.State != "STOPPED" {
+	if err == nil && state.Connector.State != worker.Stopped {
 		if err = s.do(ctx, http.MethodPut, "/pause", nil, nil); err == nil {
 			state, err = s.await(ctx, func(c connectorState) bool { return c.paused() || c.stopped() })
 		}
@@ -190,4 +121,14 @@ func (s *side) awaitRunning(ctx context.Context) error {
 		return fmt.Errorf("%s has failed: %s", s, firstLine(trace))
 	}
 	return err
+}
+
+func bothSides(name string, java *endpoint, properties string, binwire *endpoint) (there, here *side, err error) {
+	if there, err = newSide(java, name, properties); err != nil {
+		return nil, nil, err
+	}
+	if here, err = newSide(binwire, name, ""); err == nil && here.base == there.base {
+		err = fmt.Errorf("--%s and --url are the same; one is the Java cluster, and the other binwire", java.flag)
+	}
+	return there, here, err
 }

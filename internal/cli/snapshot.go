@@ -110,7 +110,7 @@ func (r *snapshotRequest) follow(ctx context.Context, status connectorStatus, ba
 	defer bar.show(nil)
 	for {
 		report := status.Snapshot
-		if status.effective().State == string(worker.Running) && (report == nil || !report.Running || report.Paused) {
+		if status.effective().State == worker.Running && (report == nil || !report.Running || report.Paused) {
 			return status, nil
 		}
 		if err := status.deadEnd(r.name); err != nil {

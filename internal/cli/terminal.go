@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,6 +12,9 @@ import (
 
 	"golang.org/x/term"
 )
+
+// eraseRest clears a terminal's line from the cursor on.
+const eraseRest = "\x1b[K"
 
 // printable escapes what a terminal would obey, and not show. The result is one line.
 func printable(text string) string { return escapeHidden(text, asInGo) }
@@ -82,4 +86,18 @@ func guard(out io.Writer, escape func(string) string) io.Writer {
 func isTerminal(out io.Writer) bool {
 	file, isFile := out.(*os.File)
 	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+var plainWord = regexp.MustCompile(`^[\w.][\w.-]*$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -43,38 +41,6 @@ func runWorker(command *cobra.Command, settings *config.Worker, connectorFiles [
 		return err
 	}
 	return serve(command, worker.Options{Settings: settings, Definitions: definitions, Log: log}, version)
-}
-
-// readConnectors reads the files that a worker starts with, and validates them before anything is stored.
-func readConnectors(paths []string, settings *config.Worker) ([]config.Definition, error) {
-	return readDefinitions(paths, func(definition config.Definition) error {
-		_, err := config.ParseConnector(definition.Properties, settings)
-		return err
-	})
-}
-
-// readDefinitions reports the problems of all files at once.
-func readDefinitions(paths []string, check func(config.Definition) error) ([]config.Definition, error) {
-	var (
-		definitions []config.Definition
-		problems    []error
-		pathOf      = map[string]string{}
-	)
-	for _, path := range paths {
-		definition, err := config.ReadConnector(path)
-		if err != nil {
-			problems = append(problems, err)
-			continue
-		}
-		if err := check(definition); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", path, definition.Lines.Locate(err)))
-		} else if other, taken := pathOf[definition.Name]; taken {
-			problems = append(problems, fmt.Errorf("%s: %s defines the connector %q too; rename one of them", path, other, definition.Name))
-		}
-		pathOf[definition.Name] = path
-		definitions = append(definitions, definition)
-	}
-	return definitions, errors.Join(problems...)
 }
 
 func serve(command *cobra.Command, options worker.Options, version string) error {
