@@ -67,7 +67,7 @@ func serve(command *cobra.Command, options worker.Options, version string) error
 	}
 	options.Advertised, options.Check = listeners.Advertised, doctor.Check
 	w := worker.New(options)
-	api := rest.Options{Worker: w, Cluster: w, Fellow: rest.Fellows(w), Settings: settings.REST, Version: version, Log: log}
+	api := rest.Options{Worker: w, Cluster: w, Settings: settings.REST, Version: version, Log: log}
 
 	parts, ctx := errgroup.WithContext(ctx)
 	// The API answers for as long as the worker drains.

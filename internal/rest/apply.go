@@ -17,10 +17,7 @@ type connectorFile struct {
 
 // readConnectorFile lets a web page have pasted text read as a file would be.
 func readConnectorFile(r *http.Request) (reply, error) {
-	pasted, err := readBody(r, func(body []byte) (pasted struct{ Text string }, err error) {
-		err = config.DecodeJSON(body, &pasted)
-		return pasted, err
-	})
+	pasted, err := readBody(r, decodeJSON[struct{ Text string }])
 	if err != nil {
 		return reply{}, err
 	}
@@ -53,9 +50,4 @@ func (a *api) difference(r *http.Request) (reply, error) {
 		answer.Problems = append(answer.Problems, refusedProperty{problem.Key, problem.String()})
 	}
 	return ok(answer), err
-}
-
-func (a *api) currentStatus(r *http.Request) (reply, error) {
-	c, err := a.Worker.Current(r.Context(), r.PathValue("name"))
-	return ok(statusOf(c)), err
 }

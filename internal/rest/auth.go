@@ -8,14 +8,14 @@ import (
 )
 
 // authenticate passes on the calls of users and of fellow workers. Anyone may ask whether the worker is healthy.
-func authenticate(passwords map[string]string, fellow func(*http.Request) bool, next http.Handler) http.Handler {
+func authenticate(passwords map[string]string, cluster Cluster, next http.Handler) http.Handler {
 	known := make(users, 0, len(passwords))
 	for name, password := range passwords {
 		known = append(known, fingerprint(name, password))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case known.sent(r), fellow != nil && fellow(r):
+		case known.sent(r), cluster != nil && isFromFellow(cluster, r):
 			next.ServeHTTP(w, r)
 		case strings.TrimSuffix(r.URL.EscapedPath(), "/") == "/health":
 			next.ServeHTTP(&codeOnly{ResponseWriter: w}, r)

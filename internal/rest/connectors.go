@@ -123,17 +123,14 @@ func (a *api) patch(r *http.Request) (reply, error) {
 
 // created lists no task, as Connect has made none by then.
 func (a *api) created(r *http.Request, definition config.Definition) reply {
-	scheme, segment := "http", url.PathEscape(definition.Name)
-	if r.TLS != nil {
-		scheme = "https"
-	}
+	segment := url.PathEscape(definition.Name)
 	if segment == "." || segment == ".." { // a client would take them as steps in the path
 		segment = strings.ReplaceAll(segment, ".", "%2E")
 	}
 	return reply{
 		code:     http.StatusCreated,
 		body:     a.infoOf(worker.Connector{Name: definition.Name, Properties: definition.Properties}),
-		location: scheme + "://" + r.Host + "/connectors/" + segment,
+		location: schemeOf(r) + "://" + r.Host + "/connectors/" + segment,
 	}
 }
 

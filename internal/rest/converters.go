@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/takeover"
 )
 
@@ -15,10 +14,7 @@ type adoptee struct {
 }
 
 func (a *api) keptConverters(r *http.Request) (reply, error) {
-	body, err := readBody(r, func(text []byte) (body adoptee, err error) {
-		err = config.DecodeJSON(text, &body)
-		return body, err
-	})
+	body, err := readBody(r, decodeJSON[adoptee])
 	if err != nil {
 		return reply{}, err
 	}

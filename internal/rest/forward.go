@@ -33,9 +33,9 @@ type Cluster interface {
 	AwaitDeparture(ctx context.Context, id string) error
 }
 
-// Forward runs a call here or, if it is another worker's, there. For as long as the call is known to have had no effect,
+// forward runs a call here or, if it is another worker's, there. For as long as the call is known to have had no effect,
 // it tries again: that outlasts a rebalance, and the session of a worker that has died.
-func (a *api) Forward(local call) call {
+func (a *api) forward(local call) call {
 	if a.Cluster == nil {
 		return local
 	}
@@ -149,9 +149,7 @@ func (a *api) relay(r *http.Request, response *http.Response, from *worker.Elsew
 		answer.body = json.RawMessage(text)
 	}
 	if location, err := url.Parse(response.Header.Get("Location")); err == nil && location.Host != "" {
-		if location.Scheme, location.Host = "http", r.Host; r.TLS != nil {
-			location.Scheme = "https"
-		}
+		location.Scheme, location.Host = schemeOf(r), r.Host
 		answer.location = location.String()
 	}
 	if r.Method == http.MethodGet {

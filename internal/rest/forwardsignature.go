@@ -30,19 +30,17 @@ func sign(cluster Cluster, r *http.Request, body []byte, recipient string) bool 
 	return signature != nil
 }
 
-// Fellows returns the test for a call that another worker of the cluster has forwarded.
-func Fellows(cluster Cluster) func(*http.Request) bool {
-	return func(r *http.Request) bool {
-		stamp, digits, _ := strings.Cut(r.Header.Get(signatureHeader), " ")
-		seconds, err := strconv.ParseInt(stamp, 10, 64)
-		if err != nil || time.Since(time.Unix(seconds, 0)).Abs() > signatureLife {
-			return false
-		}
-		signature, err := hex.DecodeString(digits)
-		if err != nil {
-			return false
-		}
-		body, err := holdBody(r)
-		return err == nil && cluster.Verify(signedText(r, body, seconds), signature)
+// isFromFellow reports whether another worker of the cluster has forwarded a call.
+func isFromFellow(cluster Cluster, r *http.Request) bool {
+	stamp, digits, _ := strings.Cut(r.Header.Get(signatureHeader), " ")
+	seconds, err := strconv.ParseInt(stamp, 10, 64)
+	if err != nil || time.Since(time.Unix(seconds, 0)).Abs() > signatureLife {
+		return false
 	}
+	signature, err := hex.DecodeString(digits)
+	if err != nil {
+		return false
+	}
+	body, err := holdBody(r)
+	return err == nil && cluster.Verify(signedText(r, body, seconds), signature)
 }

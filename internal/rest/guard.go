@@ -20,7 +20,7 @@ func guard(options Options, listener config.Listener, next http.Handler) http.Ha
 		next = splitAdmin(listener.Admin, next)
 	}
 	if len(settings.Users) > 0 {
-		next = authenticate(settings.Users, options.Fellow, next)
+		next = authenticate(settings.Users, options.Cluster, next)
 	}
 	next = refuseOtherSites(settings, next)
 	if config.IsLoopback(listener.Host) && !settings.Authenticates(listener) {
@@ -35,7 +35,7 @@ func splitAdmin(admin bool, next http.Handler) http.Handler {
 		// As the routes do, this decodes a segment only after cleaning, so that an escaped slash is part of a name.
 		first, _, _ := strings.Cut(strings.TrimPrefix(path.Clean(r.URL.EscapedPath()), "/"), "/")
 		if first, _ = url.PathUnescape(first); (first == "admin") != admin {
-			fail(http.StatusNotFound, "HTTP 404 Not Found").ServeHTTP(w, r)
+			errNoSuchPath.ServeHTTP(w, r)
 			return
 		}
 		next.ServeHTTP(w, r)

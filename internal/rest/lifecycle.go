@@ -142,3 +142,8 @@ func (a *api) restartTask(r *http.Request) (reply, error) {
 	}
 	return reply{code: http.StatusNoContent}, missing(err, "Unknown connector: %s", name)
 }
+
+func (a *api) currentStatus(r *http.Request) (reply, error) {
+	c, err := a.Worker.Current(r.Context(), r.PathValue("name"))
+	return ok(statusOf(c)), err
+}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -77,14 +78,12 @@ func (l *Listeners) advertise(settings config.REST) (*url.URL, error) {
 }
 
 // String lists the URLs that are listened on, with commas between them.
-func (l *Listeners) String() (list string) {
-	for i, s := range l.sockets {
-		if i > 0 {
-			list += ","
-		}
-		list += s.settings.Scheme() + "://" + s.Addr().String()
+func (l *Listeners) String() string {
+	var urls []string
+	for _, s := range l.sockets {
+		urls = append(urls, s.settings.Scheme()+"://"+s.Addr().String())
 	}
-	return list
+	return strings.Join(urls, ",")
 }
 
 // Console is the address of the web console.

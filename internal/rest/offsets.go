@@ -3,7 +3,6 @@ package rest
 import (
 	"net/http"
 
-	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/worker"
 )
 
@@ -21,10 +20,7 @@ func (a *api) offsets(r *http.Request) (reply, error) {
 }
 
 func (a *api) alterOffsets(r *http.Request) (reply, error) {
-	list, err := readBody(r, func(text []byte) (list offsetList, err error) {
-		err = config.DecodeJSON(text, &list)
-		return list, err
-	})
+	list, err := readBody(r, decodeJSON[offsetList])
 	if err != nil {
 		return reply{}, err
 	}

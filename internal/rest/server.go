@@ -2,6 +2,9 @@
 //
 // Listeners serves it, behind authentication and the guards against web pages in the operator's browser.
 // Replies hold no secret, unless the worker's properties ask for that.
+//
+// Each route is a function from a request to a reply or an error, and one that is the leader's or an owner's is
+// forwarded there. The package keeps no state between calls, which run concurrently, each under a deadline.
 package rest
 
 import (
@@ -71,10 +74,8 @@ type Worker interface {
 type Options struct {
 	Worker   Worker
 	Settings config.REST
-	// Cluster, if set, lets calls be forwarded to other workers.
+	// Cluster, if set, lets calls be forwarded to other workers, and theirs pass without a password.
 	Cluster Cluster
-	// Fellow, if set, tells the calls of the group's other workers, which need no password.
-	Fellow func(*http.Request) bool
 	// Version is binwire's own.
 	Version string
 	Log     *slog.Logger
