@@ -3,6 +3,7 @@ package worker
 import (
 	"errors"
 
+	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/internal/config"
 )
 
@@ -22,4 +23,19 @@ func conceal(err error, provided config.Provided) error {
 		return nil
 	}
 	return concealedError{provided.Conceal(err.Error()), err}
+}
+
+// concealed returns a status whose warnings do not show what config providers gave.
+func concealed(status connector.Status, provided config.Provided) connector.Status {
+	conceal := func(cause error) error { return errorOf(provided.Conceal(textOf(cause))) }
+	channels, unmatched := map[string]error{}, []string(nil)
+	for name, cause := range status.Channels {
+		channels[name] = conceal(cause)
+	}
+	for _, warning := range status.Unmatched {
+		unmatched = append(unmatched, provided.Conceal(warning))
+	}
+	status.Heartbeat, status.BadSignal = conceal(status.Heartbeat), conceal(status.BadSignal)
+	status.Channels, status.Unmatched = channels, unmatched
+	return status
 }

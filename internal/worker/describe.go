@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -99,4 +100,16 @@ func instance(worker string, state State, trace string) Instance {
 	// Other bytes would not come back from the status topic as they went, and be corrected without end.
 	trace = strings.ToValidUTF8(fmt.Sprintf("%.*s", maxTraceRunes, trace), "\uFFFD")
 	return Instance{State: state, Trace: trace, WorkerID: worker, Version: envelope.DebeziumVersion}
+}
+
+// Current describes a connector on its owner, once that has acted on every stored change. What another worker says,
+// or the owner a moment earlier, may still be the state of a task that has been replaced.
+func (w *Worker) Current(ctx context.Context, name string) (Connector, error) {
+	if err := w.Sync(ctx); err != nil {
+		return Connector{}, err
+	}
+	if err := w.route(ctx, name); err != nil {
+		return Connector{}, err
+	}
+	return w.Connector(name)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/binwire/binwire/connector"
-	"github.com/binwire/binwire/internal/config"
 )
 
 // details are binwire's additions to a task's status, as the status topic carries them to the other workers.
@@ -51,21 +50,6 @@ func decodeDetails(encoded json.RawMessage) connector.Status {
 	for name, text := range d.Channels {
 		status.Channels[name] = errorOf(text)
 	}
-	return status
-}
-
-// concealed returns a status whose warnings do not show what config providers gave.
-func concealed(status connector.Status, provided config.Provided) connector.Status {
-	conceal := func(cause error) error { return errorOf(provided.Conceal(textOf(cause))) }
-	channels, unmatched := map[string]error{}, []string(nil)
-	for name, cause := range status.Channels {
-		channels[name] = conceal(cause)
-	}
-	for _, warning := range status.Unmatched {
-		unmatched = append(unmatched, provided.Conceal(warning))
-	}
-	status.Heartbeat, status.BadSignal = conceal(status.Heartbeat), conceal(status.BadSignal)
-	status.Channels, status.Unmatched = channels, unmatched
 	return status
 }
 

@@ -28,7 +28,7 @@ func (w *Worker) FlinkSQL(ctx context.Context, name string, options flink.Option
 		if err != nil {
 			return err
 		}
-		client := kafka.NewClient(kafka.Options{Cluster: settings.Clients.Producer, Admin: settings.Clients.Admin, ClientID: "connect-" + w.id})
+		client := w.clientFor(settings)
 		defer client.Close()
 		sql, err = w.flinkSQL(ctx, client, settings, options)
 		return conceal(err, settings.Provided)

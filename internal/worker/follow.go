@@ -45,15 +45,6 @@ func (w *Worker) wake() {
 	}
 }
 
-func (w *Worker) setFault(fault error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if fault != nil && w.fault == nil {
-		w.log.Error("cannot follow the worker's topics", "error", fault)
-	}
-	w.fault = fault
-}
-
 func (w *Worker) round(ctx context.Context) error {
 	w.mu.Lock()
 	generation := w.seating.generation
@@ -82,21 +73,6 @@ func (w *Worker) round(ctx context.Context) error {
 	w.mu.Unlock()
 	w.markStarted()
 	return errors.Join(w.shareKey(ctx), w.report(ctx))
-}
-
-func (w *Worker) isStarting() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return !w.started || w.filesDue
-}
-
-func (w *Worker) markStarted() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.started && !w.stopping {
-		w.started = true
-		w.log.Info("ready", "connectors", len(w.stored))
-	}
 }
 
 func (w *Worker) inTurn(ctx context.Context, act func(context.Context) error) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/connector/kafkasink"
 	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -124,7 +123,7 @@ func (r archive) State(ctx context.Context) (*offsets.State, error) {
 		return nil, err
 	}
 	defer w.recalling.Release(1)
-	client := kafka.NewClient(kafka.Options{Cluster: settings.Clients.Producer, Admin: settings.Clients.Admin, ClientID: "connect-" + w.id})
+	client := w.clientFor(settings)
 	defer client.Close()
 	return kafkasink.PeekState(ctx, client, settings, w.settings.Group)
 }

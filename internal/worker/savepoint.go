@@ -8,7 +8,6 @@ import (
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/connector/kafkasink"
 	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/kafka"
 	"github.com/binwire/binwire/internal/savepoint"
 	"github.com/binwire/binwire/offsets"
 )
@@ -67,7 +66,7 @@ func (w *Worker) withSink(ctx context.Context, current *stored, settings *config
 	if _, err := w.offsetTopics(ctx, current); err != nil {
 		return conceal(err, settings.Provided)
 	}
-	client := kafka.NewClient(kafka.Options{Cluster: settings.Clients.Producer, Admin: settings.Clients.Admin, ClientID: "connect-" + w.id})
+	client := w.clientFor(settings)
 	defer client.Close()
 	sink := kafkasink.New(kafkasink.Options{Client: client, Home: w.client, Connector: settings, Worker: w.settings, Log: settings.Provided.Logger(w.log)})
 	return conceal(use(sink), settings.Provided)

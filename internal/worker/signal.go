@@ -43,11 +43,7 @@ func (w *Worker) runningTask(ctx context.Context, name string) (*task, error) {
 		return nil, ErrNotFound
 	}
 	c := w.describeLocked(name)
-	state := c.Status.State
-	if c.Task != nil {
-		state = c.Task.State
-	}
-	if state != Running || w.tasks[name] == nil || c.Task == nil {
+	if state := c.Overall().State; state != Running || w.tasks[name] == nil || c.Task == nil {
 		return nil, fmt.Errorf("%w: it is %s; send the signal once its task is RUNNING", ErrNotRunning, state)
 	}
 	return w.tasks[name], nil

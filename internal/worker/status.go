@@ -1,8 +1,6 @@
 package worker
 
-import (
-	"github.com/binwire/binwire/connector"
-)
+import "github.com/binwire/binwire/connector"
 
 // State is the state of a connector or of its task, in Connect's words.
 type State string
@@ -48,4 +46,12 @@ type Connector struct {
 // HasFailed reports whether the connector or its task has failed.
 func (c Connector) HasFailed() bool {
 	return c.Status.State == Failed || c.Task != nil && c.Task.State == Failed
+}
+
+// Overall is the status that says most of a connector: its task's, if it has one.
+func (c Connector) Overall() Instance {
+	if c.Task != nil {
+		return *c.Task
+	}
+	return c.Status
 }

@@ -2,14 +2,6 @@ package worker
 
 import "github.com/binwire/binwire/internal/snapshot/agenda"
 
-// Overall is the status that says most of a connector: its task's, if it has one.
-func (c Connector) Overall() Instance {
-	if c.Task != nil {
-		return *c.Task
-	}
-	return c.Status
-}
-
 // SnapshotSummary is the progress of all the tables that are being read, or have just been.
 type SnapshotSummary struct {
 	Running bool `json:"running"`

@@ -15,7 +15,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -182,10 +184,7 @@ func (w *Worker) drain(ctx context.Context) {
 	w.stopping = true
 	w.reconcileLocked()
 	w.announceLocked()
-	var draining []*task
-	for _, t := range w.tasks {
-		draining = append(draining, t)
-	}
+	draining := slices.Collect(maps.Values(w.tasks))
 	w.mu.Unlock()
 
 	w.log.Info("shutting down", "connectors_to_drain", len(draining))
@@ -199,31 +198,6 @@ func (w *Worker) drain(ctx context.Context) {
 	}
 }
 
-func (w *Worker) setTrouble(cause error) {
-	w.mu.Lock()
-	w.trouble = cause
-	w.mu.Unlock()
-	logTrouble(w.log, cause)
-}
-
-func logTrouble(log *slog.Logger, cause error) {
-	if cause == nil {
-		log.Info("no longer waiting for Kafka")
-	} else {
-		log.Warn("waiting for Kafka", "cause", cause)
-	}
-}
-
-// Health is nil once the worker has started, for as long as it can follow Kafka.
-func (w *Worker) Health() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := w.servingLocked(); err != nil {
-		return err
-	}
-	return errors.Join(w.trouble, w.fault)
-}
-
 // ClusterID is the Kafka cluster's id, or empty before a broker has answered.
 func (w *Worker) ClusterID() string {
 	w.mu.Lock()
@@ -231,28 +205,7 @@ func (w *Worker) ClusterID() string {
 	return w.clusterID
 }
 
-// serving holds a call until the connector files are stored, which has to wait for the group.
-func (w *Worker) serving() (err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), kafkaTimeout)
-	defer cancel()
-	settled := func() bool {
-		err = w.servingLocked()
-		return err != nil || !w.filesDue
-	}
-	if w.await(ctx, settled) != nil {
-		return fmt.Errorf("%w: it waits for its group, to store its connector files", ErrStarting)
-	}
-	return err
-}
-
-func (w *Worker) servingLocked() error {
-	switch {
-	case w.stopping:
-		return ErrStopping
-	case w.started:
-		return nil
-	case w.trouble != nil:
-		return fmt.Errorf("%w: %w", ErrStarting, w.trouble)
-	}
-	return ErrStarting
+// clientFor gives one call a client of a connector's brokers, which may not be the worker's. The caller closes it.
+func (w *Worker) clientFor(settings *config.Connector) *kafka.Client {
+	return kafka.NewClient(kafka.Options{Cluster: settings.Clients.Producer, Admin: settings.Clients.Admin, ClientID: "connect-" + w.id})
 }
