@@ -68,3 +68,18 @@ var formatRows = table[connectorDraft]{
 	honour("skip.messages.without.change", "false", "whether an update is left out if its key and published values stay the same",
 		boolean(func(c *connectorDraft) *bool { return &c.Format.SkipUnchanged })),
 }
+
+// SideTopics lists the topics of the records that are no table's, as the transforms route them. One is "" if each record decides.
+func (c *Connector) SideTopics() (topics []string) {
+	f := &c.Format
+	add := func(written bool, topic string) {
+		if written {
+			topics = append(topics, f.Destination(topic))
+		}
+	}
+	add(c.SchemaChanges, f.TopicPrefix)
+	add(f.Transactions, f.TransactionTopic())
+	add(c.Capture.HeartbeatInterval > 0, f.HeartbeatTopic())
+	add(f.NotificationTopic != "", f.NotificationTopic)
+	return topics
+}

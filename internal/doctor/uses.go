@@ -89,23 +89,7 @@ func (b *brokers) connectorUses(tableTopics []string) []*use {
 	if b.signals != nil {
 		uses = append(uses, &use{purpose: forSignals, names: []string{settings.Signals.Kafka.Name}, user: b.signals})
 	}
-	return append(uses, b.eventUses(slices.Concat(tableTopics, b.sideTopics()))...)
-}
-
-// sideTopics are those of the records that are no table's.
-func (b *brokers) sideTopics() []string {
-	format := &b.settings.Format
-	topics := []string{format.NotificationTopic}
-	for topic, written := range map[string]bool{
-		format.TopicPrefix:        b.settings.SchemaChanges,
-		format.TransactionTopic(): format.Transactions,
-		format.HeartbeatTopic():   format.Reserved(format.HeartbeatTopic()) != "",
-	} {
-		if written {
-			topics = append(topics, format.Destination(topic))
-		}
-	}
-	return topics
+	return append(uses, b.eventUses(slices.Concat(tableTopics, settings.SideTopics()))...)
 }
 
 // eventUses sorts topics by the rules that would create them.

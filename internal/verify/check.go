@@ -140,14 +140,8 @@ func (c *check) noteSharers(tables []*schemas.Table) {
 		topic := c.topicOf(table.ID)
 		c.sharers[topic] = append(c.sharers[topic], table.ID)
 	}
-	format := &c.Settings.Format
-	for topic, written := range map[string]bool{
-		format.TopicPrefix: c.Settings.SchemaChanges, format.TransactionTopic(): format.Transactions,
-		format.HeartbeatTopic(): c.Settings.Capture.HeartbeatInterval > 0, format.NotificationTopic: format.NotificationTopic != "",
-	} {
-		if topic = format.Destination(topic); written {
-			c.sharers[topic] = append(c.sharers[topic], schemas.TableID{})
-		}
+	for _, topic := range c.Settings.SideTopics() {
+		c.sharers[topic] = append(c.sharers[topic], schemas.TableID{})
 	}
 }
 
