@@ -48,17 +48,6 @@ func avroDataRows(prefix string) table[Converter] {
 	}
 }
 
-// lookUp reads one of names as the value in the same place.
-func lookUp[T any](names []string, values ...T) func(string) (T, error) {
-	return func(given string) (value T, err error) {
-		name, err := oneOf(names...)(given)
-		if err == nil {
-			value = values[slices.Index(names, name)]
-		}
-		return value, err
-	}
-}
-
 func subjectParser(classes []string, strategies ...SubjectStrategy) parser[Converter] {
 	return into(func(c *Converter) *SubjectStrategy { return &c.Avro.Registry.Strategy }, lookUp(classes, strategies...), classes...)
 }

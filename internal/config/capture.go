@@ -42,7 +42,7 @@ var captureRows = table[connectorDraft]{
 	honour(history+".store.only.captured.databases.ddl", "false", "whether the schema-change topic covers only captured databases",
 		boolean(func(c *connectorDraft) *bool { return &c.Capture.OnlyCapturedDatabases })),
 	honour(history+".skip.unparseable.ddl", "false", "either way, DDL that cannot be parsed does not stop the connector: its table's definition is read from the server",
-		boolean(func(*connectorDraft) *bool { return new(bool) })),
+		checkOneOf[connectorDraft]("true", "false")),
 	honour(ddlFilterKey, "", "expressions for DDL that is followed but gets no schema-change record, and for statement-format DML that is passed over",
 		into(func(c *connectorDraft) *[]pattern { return &c.Capture.ddlFilter }, statementPatterns)),
 	honour("inconsistent.schema.handling.mode", "fail", "whether rows stop the connector or are passed over, if their table's definition is unknown or does not fit them",
@@ -51,7 +51,7 @@ var captureRows = table[connectorDraft]{
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Capture.Unreadable })),
 	// parsePostProcessors reads it, together with the properties that it names.
 	honour(postProcessorsKey, "", "aliases, each with a post.processors.ALIAS.type that is Debezium's ReselectColumnsPostProcessor, and its reselect options",
-		text(func(*connectorDraft) *string { return new(string) })),
+		anyText[connectorDraft]()),
 }
 
 // failureMode also accepts ignore, which Debezium treats as skip.
@@ -82,7 +82,7 @@ func (c *Capture) FiltersOut(statement []byte) (bool, error) {
 	for _, p := range c.ddlFilter {
 		matched, err := p.matcher.MatchString(string(statement))
 		if err != nil { // its text repeats the statement, which may hold secrets
-			return false, fmt.Errorf("%s: gave up matching %#q, because it backtracks too much; rewrite it without nested repetition such as (a+)+", ddlFilterKey, p.text)
+			return false, fmt.Errorf("%s: gave up matching %#q, because it %s", ddlFilterKey, p.text, backtracking)
 		}
 		if matched {
 			return true, nil

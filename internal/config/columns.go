@@ -123,7 +123,7 @@ var columnRows = table[connectorDraft]{
 		func(r *ColumnRules) *Names { return &r.propagateTyped }),
 	// parseConverters reads it, together with the properties that it names.
 	honour("converters", "", "aliases, each with an ALIAS.type that is one of Debezium's "+strings.Join(converterNames, ", "),
-		text(func(*connectorDraft) *string { return new(string) })),
+		anyText[connectorDraft]()),
 }
 
 func selectorRow(key, about string, field func(*ColumnRules) *Names) property[connectorDraft] {

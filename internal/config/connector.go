@@ -78,7 +78,7 @@ var identityRows = table[connectorDraft]{
 		}}),
 	require("connector.class", "the class, which decides what events are named after; either reads MySQL and MariaDB",
 		into(func(c *connectorDraft) *bool { return &c.Format.MariaDB }, isMariaDBClass, MySQLConnector, MariaDBConnector)),
-	honour("tasks.max", "1", "a binlog is read by one task", check[connectorDraft](oneOf("1"), "1")),
+	honour("tasks.max", "1", "a binlog is read by one task", checkOneOf[connectorDraft]("1")),
 	require("topic.prefix", "the name that starts each topic's name and keys the offset",
 		into(func(c *connectorDraft) *string { return &c.Format.TopicPrefix }, topicName)),
 }

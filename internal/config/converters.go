@@ -73,11 +73,9 @@ var (
 )
 
 func parseConverters(types *Types, found *findings) {
-	for alias := range strings.SplitSeq(found.given["converters"], ",") {
-		if alias = strings.TrimSpace(alias); alias != "" {
-			rules := types.rules()
-			rules.converters = append(rules.converters, converterOptions{alias + ".", found}.rules()...)
-		}
+	for _, alias := range commaList(found.given["converters"]) {
+		rules := types.rules()
+		rules.converters = append(rules.converters, converterOptions{alias + ".", found}.rules()...)
 	}
 }
 

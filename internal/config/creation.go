@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -61,18 +60,10 @@ var creationRows = table[connectorDraft]{
 	honour(creationPrefix+"default.partitions", "", "the partitions of a topic that has to be created; -1 is the broker's default; unset, topics are left to the broker",
 		check[connectorDraft](partitionCount)),
 	honour(creationPrefix+"default.replication.factor", "", "its replicas; -1 is the broker's default", check[connectorDraft](brokerCount)),
-	honour(groupsKey, "", "groups of topics with rules of their own, which are tried in order", parser[connectorDraft]{set: func(*connectorDraft, string) error { return nil }}),
+	honour(groupsKey, "", "groups of topics with rules of their own, which are tried in order", anyText[connectorDraft]()),
 	ignoreInConnector("it is a property of the worker", creationPrefix+"enable"),
 	honourEach(creationPrefix+"*", "GROUP.include and GROUP.exclude are expressions for whole names; GROUP.partitions and GROUP.replication.factor win over the default group's; "+
-		"any other GROUP.SETTING is a setting of the topic", func(*connectorDraft, string, string) error { return nil }),
-}
-
-func partitionCount(value string) (int, error) {
-	n, err := between(-1, math.MaxInt32)(value)
-	if err != nil || n == 0 {
-		return 0, fmt.Errorf("use a whole number from 1 to %d, or -1 for the broker's default", math.MaxInt32)
-	}
-	return n, nil
+		"any other GROUP.SETTING is a setting of the topic", readElsewhere[connectorDraft]),
 }
 
 func parseTopicGroups(c *Connector, worker *Worker, found *findings) {

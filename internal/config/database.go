@@ -52,9 +52,6 @@ func (c *Connector) DropsRowsFrom(source string) bool {
 	return !c.CountsSource(source) && !c.Database.GTIDSources.keepRows
 }
 
-// HasIncludeList reports whether tables are captured for being listed, and not merely for not being left out.
-func (f *Filter) HasIncludeList() bool { return f.databases.include || f.tables.include }
-
 var databaseRows = slices.Concat(loginRows, sslRows, timeoutRows, positionRows)
 
 var loginRows = table[connectorDraft]{
@@ -88,13 +85,13 @@ var timeoutRows = slices.Concat(
 			into(func(c *connectorDraft) *time.Duration { return &c.Database.ValidationTimeout }, milliseconds(1))),
 		honour("database.query.timeout.ms", "600000", "how long the server may be silent after any other query; 0 is no limit",
 			into(func(c *connectorDraft) *time.Duration { return &c.Database.QueryTimeout }, milliseconds(0))),
-		honour("connect.keep.alive", "true", "whether a binlog stream that has fallen silent is opened again", check[connectorDraft](oneOf("true", "false"), "true", "false")),
+		honour("connect.keep.alive", "true", "whether a binlog stream that has fallen silent is opened again", checkOneOf[connectorDraft]("true", "false")),
 		honour("connect.keep.alive.interval.ms", "8000", "how long the stream may be silent before that; less than 3000 counts as 3000",
 			into(func(c *connectorDraft) *time.Duration { return &c.Database.StreamTimeout }, func(value string) (time.Duration, error) {
 				interval, err := milliseconds(0)(value)
 				return max(interval, shortestStreamTimeout), err
 			})).mootIf(func(given map[string]string) bool {
-			return strings.EqualFold(strings.TrimSpace(given["connect.keep.alive"]), "false")
+			return isSetTo(given, "connect.keep.alive", "false")
 		}),
 		ignoreInConnector("errors.max.retries counts every attempt to connect again", "connect.keep.alive.max.reconnect.attempts"),
 		honour("binlog.net.read.timeout", "0", "the stream's net_read_timeout, in seconds; 0 keeps the server's",

@@ -50,7 +50,7 @@ func Plugins() []Plugin {
 // FindPlugin finds a class by its full name or, as in Connect, by its simple name with or without the name of its kind.
 func FindPlugin(name string) (Plugin, bool) {
 	for _, plugin := range Plugins() {
-		simple := plugin.Class[strings.LastIndexByte(plugin.Class, '.')+1:]
+		simple := simpleName(plugin.Class)
 		if name == plugin.Class || name == simple || name == kindSuffix.ReplaceAllString(simple, "$1") {
 			return plugin, true
 		}

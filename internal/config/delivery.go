@@ -39,7 +39,7 @@ type DeadLetters struct {
 const deadLetterKey = "errors.deadletterqueue.topic.name"
 
 func intolerant(given map[string]string) bool {
-	return !strings.EqualFold(strings.TrimSpace(given["errors.tolerance"]), "all")
+	return !isSetTo(given, "errors.tolerance", "all")
 }
 
 func noDeadLetters(given map[string]string) bool {
@@ -54,7 +54,7 @@ var deliveryRows = table[connectorDraft]{
 	honour("event.processing.failure.handling.mode", "fail", "warn and skip pass over a row that cannot be converted, and mark its table as diverged; with a dead-letter topic, the row goes there instead",
 		failureMode(func(c *connectorDraft) *FailureMode { return &c.Unprocessable })),
 	honour("errors.tolerance", "none", "all sends a row that cannot be converted, or is too large, to the dead-letter topic; with no such topic, the row still stops the connector",
-		check[connectorDraft](oneOf("none", "all"), "none", "all")),
+		checkOneOf[connectorDraft]("none", "all")),
 	honour(deadLetterKey, "", "the dead-letter topic",
 		into(func(c *connectorDraft) *string { return &c.DeadLetters.Topic }, topicName)).mootIf(intolerant),
 	honour("errors.deadletterqueue.topic.replication.factor", "", "its replicas, if it has to be created; unset, 3 or the number of brokers if that is fewer",

@@ -82,7 +82,7 @@ func (e Environment) REST() (REST, error) {
 // properties also tells which variable set each.
 func (e Environment) properties() (properties, variables map[string]string, err error) {
 	properties, variables = maps.Clone(imageDefaults), map[string]string{}
-	mounted, err := readFile(e.File, decodeProperties)
+	mounted, err := ReadProperties(e.File)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}

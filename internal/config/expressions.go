@@ -49,8 +49,7 @@ func (n Names) Matches(name string) (bool, error) {
 func (n Names) index(name string) (int, error) {
 	for i, p := range n.patterns {
 		if matched, err := p.matches(name); err != nil {
-			return -1, fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
-				"rewrite it without nested repetition such as (a+)+", n.key, p.text, name)
+			return -1, gaveUpMatching(n.key, p.text, name)
 		} else if matched {
 			return i, nil
 		}

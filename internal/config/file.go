@@ -139,3 +139,6 @@ func decodePropertiesWithLines(text []byte) (map[string]string, Lines, error) {
 	}
 	return loaded.Map(), lines, nil
 }
+
+// ReadProperties reads a file of Java properties, and validates none of them.
+func ReadProperties(path string) (map[string]string, error) { return readFile(path, decodeProperties) }

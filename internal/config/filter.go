@@ -86,3 +86,6 @@ func (f *Filter) index(list *selection, name string) int {
 	}
 	return i
 }
+
+// HasIncludeList reports whether tables are captured for being listed, and not merely for not being left out.
+func (f *Filter) HasIncludeList() bool { return f.databases.include || f.tables.include }

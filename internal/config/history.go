@@ -32,9 +32,9 @@ func (h *History) OpenFile() (*os.File, error) { return openRegular(h.File) }
 
 var historyRows = table[connectorDraft]{
 	honour(history, "", "the class of Debezium's schema history, which is read at a [takeover](migrating.md) and written by a hand-back; "+
-		"those for Kafka and for a file are understood", parser[connectorDraft]{set: leftForLater[connectorDraft]}),
+		"those for Kafka and for a file are understood", anyText[connectorDraft]()),
 	honour(HistoryTopicKey, "", "its topic", text(func(c *connectorDraft) *string { return &c.History.Topic })),
-	honour(historyBrokersKey, "", "its brokers; unset, the worker's", parser[connectorDraft]{set: leftForLater[connectorDraft]}),
+	honour(historyBrokersKey, "", "its brokers; unset, the worker's", anyText[connectorDraft]()),
 	historyClientRow("consumer", "reads"),
 	historyClientRow("producer", "writes"),
 	honour(historyFileKey, "", "its file, on the worker's machine", text(func(c *connectorDraft) *string { return &c.History.File })),
@@ -42,18 +42,14 @@ var historyRows = table[connectorDraft]{
 		history+".*"),
 }
 
-// leftForLater accepts a value that completeHistory reads.
-func leftForLater[S any](*S, string) error { return nil }
-
 func historyClientRow(client, verb string) property[connectorDraft] {
 	return honourEach(history+"."+client+".*", "the `security.protocol`, `ssl.*` and `sasl.*` of the client that "+verb+" it",
-		func(*connectorDraft, string, string) error { return nil })
+		readElsewhere[connectorDraft])
 }
 
 // completeHistory keeps the one place that the history's class names.
 func completeHistory(h *History, worker *Worker, given map[string]string) {
-	class := strings.TrimSpace(given[history])
-	switch class[strings.LastIndexByte(class, '.')+1:] {
+	switch simpleName(strings.TrimSpace(given[history])) {
 	case "FileSchemaHistory", "FileDatabaseHistory":
 		h.Topic = ""
 	case "", "KafkaSchemaHistory", "KafkaDatabaseHistory":
@@ -79,7 +75,7 @@ func historyClient(prefix string, worker Kafka, given map[string]string) (Kafka,
 		given[brokersKey] = given[historyBrokersKey]
 	}
 	var own Kafka
-	found := clientRows(prefix, func(k *Kafka) *Kafka { return k }).parse(given, &own)
+	found := clientRows(prefix, itself[Kafka]).parse(given, &own)
 	if own.Brokers != nil && !own.SameCluster(worker) {
 		worker = Kafka{}
 	}

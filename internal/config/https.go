@@ -23,9 +23,8 @@ var httpsRows = slices.Concat(
 )
 
 func clientAuthRow(prefix string) property[Worker] {
-	modes := []string{"none", "requested", "required"}
 	return honour(prefix+clientAuthKey, "", "required admits to an HTTPS listener only clients with a certificate that its trust store accepts",
-		check[Worker](oneOf(modes...), modes...))
+		checkOneOf[Worker]("none", "requested", "required"))
 }
 
 // completeHTTPS reads the stores of the HTTPS listeners.
@@ -56,7 +55,7 @@ func httpsSettings(prefixes []string, found *findings) (server, client *tls.Conf
 		clientAuth = cmp.Or(clientAuth, strings.ToLower(strings.TrimSpace(found.given[prefix+clientAuthKey])))
 		if !settings.Identity.IsSet() {
 			settings, chosen = TLS{}, prefix
-			tlsRows(prefix, func(t *TLS) *TLS { return t }).parse(found.given, &settings)
+			tlsRows(prefix, itself[TLS]).parse(found.given, &settings)
 		}
 	}
 	switch {

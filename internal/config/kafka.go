@@ -134,7 +134,7 @@ func overlay(base Kafka, prefix string, given map[string]string) Kafka {
 	if base.ClientID = ""; !mentions(given, prefix) {
 		return base
 	}
-	rows, k := clientRows(prefix, func(k *Kafka) *Kafka { return k }), base
+	rows, k := clientRows(prefix, itself[Kafka]), base
 	rows.parse(given, &k)
 	// In Connect only an override builds on another client, and base says nothing of how other brokers are reached.
 	if !k.SameCluster(base) && !strings.HasSuffix(prefix, ".override.") {
@@ -210,7 +210,7 @@ func (k Kafka) checkLogin(prefix, advice string, found *findings) {
 // EndpointTLS returns the settings for the token endpoint, which Kafka takes from the login module's options.
 func (l Login) EndpointTLS() (*tls.Config, error) {
 	var settings TLS
-	if err := tlsRows("", func(t *TLS) *TLS { return t }).parse(l.Options, &settings).err(); err != nil {
+	if err := tlsRows("", itself[TLS]).parse(l.Options, &settings).err(); err != nil {
 		return nil, err
 	}
 	return settings.Config()

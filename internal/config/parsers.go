@@ -35,6 +35,18 @@ func check[S, T any](read func(string) (T, error), accepts ...string) parser[S] 
 	return into(func(*S) *T { return new(T) }, read, accepts...)
 }
 
+// checkOneOf is check for one of names, in any case.
+func checkOneOf[S any](names ...string) parser[S] { return check[S](oneOf(names...), names...) }
+
+// anyText accepts a value that is read elsewhere, together with the properties that it depends on.
+func anyText[S any]() parser[S] { return parser[S]{set: func(*S, string) error { return nil }} }
+
+// readElsewhere is anyText for the keys of a wildcard.
+func readElsewhere[S any](*S, string, string) error { return nil }
+
+// itself is the field of a table that fills the whole of its settings.
+func itself[S any](settings *S) *S { return settings }
+
 func text[S any](field func(*S) *string) parser[S] {
 	return into(field, func(value string) (string, error) { return value, nil })
 }
@@ -94,11 +106,16 @@ func between[T int | uint32](least, most T) func(string) (T, error) {
 	}
 }
 
-// brokerCount reads a number of partitions or replicas, where -1 asks for the broker's default.
-func brokerCount(value string) (int, error) {
-	n, err := between(-1, math.MaxInt16)(value)
+// brokerCount reads a number of replicas, or of a storage topic's partitions.
+func brokerCount(value string) (int, error) { return countOrDefault(math.MaxInt16, value) }
+
+func partitionCount(value string) (int, error) { return countOrDefault(math.MaxInt32, value) }
+
+// countOrDefault also takes -1, which asks for the broker's default.
+func countOrDefault(most int, value string) (int, error) {
+	n, err := between(-1, most)(value)
 	if err != nil || n == 0 {
-		return 0, fmt.Errorf("use a whole number from 1 to %d, or -1 for the broker's default", math.MaxInt16)
+		return 0, fmt.Errorf("use a whole number from 1 to %d, or -1 for the broker's default", most)
 	}
 	return n, nil
 }
@@ -118,4 +135,15 @@ func topicName(value string) (string, error) {
 		return "", errors.New("a topic's name takes up to 249 ASCII letters, digits, dots, underscores and hyphens; use only those")
 	}
 	return value, nil
+}
+
+// lookUp reads one of names as the value in the same place.
+func lookUp[T any](names []string, values ...T) func(string) (T, error) {
+	return func(given string) (value T, err error) {
+		name, err := oneOf(names...)(given)
+		if err == nil {
+			value = values[slices.Index(names, name)]
+		}
+		return value, err
+	}
 }

@@ -90,3 +90,19 @@ func timed(matcher *regexp2.Regexp, err error) (*regexp2.Regexp, error) {
 	}
 	return matcher, err
 }
+
+// backtracking is the cause, and the way on, for an expression that has run out of time.
+const backtracking = "backtracks too much; rewrite it without nested repetition such as (a+)+"
+
+func gaveUpMatching(key, expression, name string) error {
+	return fmt.Errorf("%s: gave up matching %#q against %q, because it %s", key, expression, name, backtracking)
+}
+
+// JoinPatterns writes expressions as the value of a list.
+func JoinPatterns(expressions []string) string {
+	escaped := make([]string, len(expressions))
+	for i, expression := range expressions {
+		escaped[i] = strings.ReplaceAll(expression, ",", `\,`)
+	}
+	return strings.Join(escaped, ",")
+}

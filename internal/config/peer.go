@@ -14,9 +14,6 @@ type Peer struct {
 	Converters map[string]map[string]string
 }
 
-// ReadProperties reads a file of Java properties, and validates none of them.
-func ReadProperties(path string) (map[string]string, error) { return readFile(path, decodeProperties) }
-
 // ReadPeer reads a Java worker's properties file. It passes over all that only running a worker would need.
 func ReadPeer(path string) (*Peer, error) {
 	given, err := ReadProperties(path)
@@ -24,7 +21,7 @@ func ReadPeer(path string) (*Peer, error) {
 		return nil, err
 	}
 	peer := &Peer{OffsetsTopic: strings.TrimSpace(given["offset.storage.topic"]), Converters: map[string]map[string]string{}}
-	found := clientRows("", func(k *Kafka) *Kafka { return k }).parse(given, &peer.Kafka)
+	found := clientRows("", itself[Kafka]).parse(given, &peer.Kafka)
 	peer.Kafka.checkLogin("", "", found)
 	if err := found.err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -17,6 +17,7 @@ type Providers map[string]provider
 // A provider looks up what a reference stands for. Its errors quote nothing that it has read.
 type provider interface {
 	lookUp(path, key string) (string, error)
+	isLimited() bool
 }
 
 const (
@@ -27,14 +28,14 @@ const (
 // providerRows only describe the properties: startProviders reads them before any others, which may hold references.
 var providerRows = table[Worker]{
 	honour(providersKey, "", "the names of the [config providers](security.md#config-providers) that fill in ${name:path:key} and ${name:key}",
-		check[Worker](func(names string) (string, error) { return names, nil })),
+		anyText[Worker]()),
 	providerRow("class", "FileConfigProvider, DirectoryConfigProvider or EnvVarConfigProvider, of "+strings.TrimSuffix(providerPackage, ".")),
 	providerRow("param.allowed.paths", "the absolute paths below which a file or directory provider may read; unset, anywhere"),
 	providerRow("param.allowlist.pattern", "a regular expression for the whole names of the variables that an environment provider may read; unset, all"),
 }
 
 func providerRow(option, about string) property[Worker] {
-	return honourEach(providersKey+".*."+option, about, func(*Worker, string, string) error { return nil })
+	return honourEach(providersKey+".*."+option, about, readElsewhere[Worker])
 }
 
 // startProviders sets up the providers that a worker's properties name, and fills in the references among those.
@@ -84,16 +85,6 @@ func parseProvider(prefix string, found *findings) (parsed provider) {
 	return parsed
 }
 
-// commaList cuts a list at its commas, and drops blank entries.
-func commaList(value string) (entries []string) {
-	for entry := range strings.SplitSeq(value, ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
-}
-
 // fileProvider reads keys of properties files.
 type fileProvider struct{ allowed Paths }
 
@@ -116,6 +107,8 @@ func (p fileProvider) lookUp(path, key string) (string, error) {
 	return value, nil
 }
 
+func (p fileProvider) isLimited() bool { return p.allowed != nil }
+
 // directoryProvider reads whole files, as Kubernetes and Docker mount secrets.
 type directoryProvider struct{ allowed Paths }
 
@@ -127,6 +120,8 @@ func (p directoryProvider) lookUp(path, key string) (string, error) {
 	// Editors and echo end a file with a line break, which is no part of a password.
 	return strings.TrimRight(string(text), "\r\n"), err
 }
+
+func (p directoryProvider) isLimited() bool { return p.allowed != nil }
 
 // readProvided reads a file that is among the allowed ones. Without any, all are.
 func readProvided(allowed Paths, path string) ([]byte, error) {
@@ -172,13 +167,12 @@ func (p environmentProvider) lookUp(path, name string) (string, error) {
 	return value, nil
 }
 
+func (p environmentProvider) isLimited() bool { return p.allowed != nil }
+
 // Unlimited names the providers that read whatever the process can.
 func (providers Providers) Unlimited() (names []string) {
 	for name, p := range providers {
-		file, isFile := p.(fileProvider)
-		directory, isDirectory := p.(directoryProvider)
-		environment, isEnvironment := p.(environmentProvider)
-		if isFile && file.allowed == nil || isDirectory && directory.allowed == nil || isEnvironment && environment.allowed == nil {
+		if !p.isLimited() {
 			names = append(names, name)
 		}
 	}

@@ -1,9 +1,6 @@
 package config
 
-import (
-	"errors"
-	"strings"
-)
+import "errors"
 
 const (
 	postProcessorsKey = "post.processors"
@@ -31,10 +28,7 @@ func (r *Reselection) Covers(table, column string) (bool, error) {
 
 // parsePostProcessors reads each alias's properties, which may have post.processors before them.
 func parsePostProcessors(c *Connector, found *findings) {
-	for alias := range strings.SplitSeq(found.given[postProcessorsKey], ",") {
-		if alias = strings.TrimSpace(alias); alias == "" {
-			continue
-		}
+	for _, alias := range commaList(found.given[postProcessorsKey]) {
 		options := converterOptions{postProcessorsKey + "." + alias + ".", found}
 		if isSet(found.given, alias+".type") && !isSet(found.given, options.prefix+"type") {
 			options.prefix = alias + "."

@@ -105,8 +105,7 @@ func (r *rewrite) apply(name string) (_ string, matched bool) {
 		match, err = r.first.FindStringMatch(name)
 	}
 	if err != nil {
-		err = fmt.Errorf("%s: gave up matching %#q against %q, because it backtracks too much; "+
-			"rewrite it without nested repetition such as (a+)+", strategyKey, r.text, name)
+		err = gaveUpMatching(strategyKey, r.text, name)
 		r.filter.failure.CompareAndSwap(nil, &err)
 	}
 	if match == nil {

@@ -138,7 +138,7 @@ func serializerClassesFor(key string) []serializerClass {
 func findSerializerClass(key, name string) (serializerClass, error) {
 	var names []string
 	for _, class := range serializerClassesFor(key) {
-		simple := class.name[strings.LastIndexByte(class.name, '.')+1:]
+		simple := simpleName(class.name)
 		if _, err := oneOf(class.name, simple, strings.TrimSuffix(simple, "Converter"))(name); err == nil {
 			return class, nil
 		}

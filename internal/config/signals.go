@@ -136,7 +136,7 @@ func signalCluster(worker *Worker, found *findings) Kafka {
 }
 
 func tableNames(value string) (names []string, err error) {
-	for name := range strings.SplitSeq(strings.NewReplacer("`", "", `"`, "").Replace(value), ",") {
+	for name := range strings.SplitSeq(unquoter.Replace(value), ",") {
 		if name = strings.TrimSpace(name); !strings.Contains(name, ".") {
 			return nil, errors.New("write the table as db.table")
 		}

@@ -128,7 +128,7 @@ func configuredRow(name, about string, field func(*SnapshotPolicy) *bool) proper
 	set := boolean(func(c *connectorDraft) *bool { return field(&c.Snapshot.SnapshotPolicy) })
 	return honour("snapshot.mode.configuration.based."+name, "false", "under configuration_based, "+about, set).
 		mootIf(func(given map[string]string) bool {
-			return !strings.EqualFold(strings.TrimSpace(given["snapshot.mode"]), string(SnapshotConfigured))
+			return !isSetTo(given, "snapshot.mode", string(SnapshotConfigured))
 		})
 }
 

@@ -184,3 +184,14 @@ func (p property[S]) fill(key string, settings *S, found *findings) {
 func isSet(given map[string]string, key string) bool {
 	return strings.TrimSpace(given[key]) != ""
 }
+
+// isSetTo reports whether a property has a value, in any case.
+func isSetTo(given map[string]string, key, value string) bool {
+	return strings.EqualFold(strings.TrimSpace(given[key]), value)
+}
+
+// isBlank reports whether an option is given as the empty text, which for some is a value.
+func isBlank(found *findings, option string) bool {
+	_, given := found.given[option]
+	return given && !isSet(found.given, option)
+}

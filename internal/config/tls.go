@@ -91,12 +91,7 @@ func tlsRows[S any](prefix string, field func(*S) *TLS) table[S] {
 }
 
 func storeTypeRow[S any](key string) property[S] {
-	types := []string{"JKS", "PKCS12", "PEM"}
-	return honour(key, "", "any of these is read as what the file turns out to be", check[S](oneOf(types...), types...))
-}
-
-func listItems(list string) []string {
-	return strings.Fields(strings.ReplaceAll(list, ",", " "))
+	return honour(key, "", "any of these is read as what the file turns out to be", checkOneOf[S]("JKS", "PKCS12", "PEM"))
 }
 
 // setVersions passes over the versions before 1.2, which Java has disabled too.

@@ -23,12 +23,10 @@ type Transform struct {
 
 var transformRows = table[connectorDraft]{
 	honour("transforms", "", "the names of the transforms that each record passes through, in order", check[connectorDraft](aliases)),
-	honourEach("transforms.*", "NAME.type, NAME.predicate, NAME.negate and the options of a transform: see [Transforms](transforms.md)", parsedWithItsClass),
+	honourEach("transforms.*", "NAME.type, NAME.predicate, NAME.negate and the options of a transform: see [Transforms](transforms.md)", readElsewhere[connectorDraft]),
 	honour("predicates", "", "the names of the predicates that transforms can depend on", check[connectorDraft](aliases)),
-	honourEach("predicates.*", "NAME.type and the options of a predicate", parsedWithItsClass),
+	honourEach("predicates.*", "NAME.type and the options of a predicate", readElsewhere[connectorDraft]),
 }
-
-func parsedWithItsClass(*connectorDraft, string, string) error { return nil }
 
 // maxAliases keeps the work of parsing small.
 const maxAliases = 1000

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const connectPackage = "org.apache.kafka.connect.transforms."
+
 // A pluginClass is the Java class of a transform or predicate, with its options.
 type pluginClass struct {
 	name    string
@@ -14,7 +16,9 @@ type pluginClass struct {
 	parse   func(given map[string]string) (options any, found *findings)
 }
 
-func transformClasses() []pluginClass { return slices.Concat(debeziumTransforms(), stockTransforms()) }
+func transformClasses() []pluginClass {
+	return slices.Concat(debeziumTransforms(), fieldTransforms(), recordTransforms(), eventTransforms())
+}
 
 // class describes a class whose rows, named without any prefix, fill options of type S.
 // complete, which may be nil, checks them together once each is right.
@@ -48,12 +52,11 @@ func findClass(classes []pluginClass, name string) (pluginClass, error) {
 		return pluginClass{}, err
 	}
 	hint := "docs/transforms.md lists those that it has"
-	_, simple := cutLast(name)
 	for _, c := range classes {
 		if c.name == name {
 			return c, nil
 		}
-		if _, known := cutLast(c.name); strings.EqualFold(known, simple) {
+		if strings.EqualFold(simpleName(c.name), simpleName(name)) {
 			hint = "write " + c.name
 		} else if c.name == name+"$Value" {
 			hint = "end it in $Key or $Value"
@@ -62,11 +65,8 @@ func findClass(classes []pluginClass, name string) (pluginClass, error) {
 	return pluginClass{}, errors.New("binwire has no such class, and cannot load Java plugins; " + hint)
 }
 
-// cutLast splits a class's name into its package and the rest.
-func cutLast(name string) (qualifier, simple string) {
-	dot := strings.LastIndexByte(name, '.')
-	return name[:max(dot, 0)], name[dot+1:]
-}
+// simpleName is a class's name without its package.
+func simpleName(class string) string { return class[strings.LastIndexByte(class, '.')+1:] }
 
 func transformPlugins() []Plugin {
 	var plugins []Plugin
@@ -107,7 +107,7 @@ func replacementOf[S any](field func(*S) *Rewrite) parser[S] {
 func (r *Rewrite) Apply(text string) (_ string, matched bool, err error) {
 	text, matched = r.rewrite.apply(text)
 	if r.rewrite.filter != nil && r.rewrite.filter.failure.Load() != nil {
-		err = errors.New("its regular expression backtracks too much; rewrite it without nested repetition such as (a+)+")
+		err = errors.New("its regular expression " + backtracking)
 	}
 	return text, matched, err
 }

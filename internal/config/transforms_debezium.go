@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 )
@@ -48,4 +49,16 @@ func (*TableRouter) complete(found *findings) {
 	if isSet(found.given, "key.field.regex") && !isSet(found.given, "key.field.replacement") {
 		found.refuse("key.field.replacement", "it is required beside key.field.regex; write the field's value, with $1 for the first group")
 	}
+}
+
+// refusalOfClass explains the absence of a class that Debezium has. It is nil for any other.
+func refusalOfClass(name string) error {
+	feature, refused := map[string]string{
+		debeziumPackage + "tracing.ActivateTracingSpan": "OpenTelemetry tracing",
+		debeziumPackage + "openlineage.OpenLineage":     "OpenLineage",
+	}[name]
+	if !refused {
+		return nil
+	}
+	return fmt.Errorf("binwire does not support %s; take this transform out of the chain", feature)
 }

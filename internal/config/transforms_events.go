@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -68,20 +67,6 @@ func schemaChangeFilterRows() table[SchemaChangeFilter] {
 	return table[SchemaChangeFilter]{
 		require("schema.change.event.exclude.list", "the kinds of schema change to drop, of CREATE, ALTER, DROP, TRUNCATE and DATABASE",
 			into(func(o *SchemaChangeFilter) *[]string { return &o.Excluded }, eachOf(oneOf("CREATE", "ALTER", "DROP", "TRUNCATE", "DATABASE")))),
-	}
-}
-
-// eachOf reads a list with the reader of one item.
-func eachOf[T any](read func(string) (T, error)) func(string) ([]T, error) {
-	return func(value string) (items []T, _ error) {
-		for _, text := range commaList(value) {
-			item, err := read(text)
-			if err != nil {
-				return nil, fmt.Errorf("for %.200q, %w", text, err)
-			}
-			items = append(items, item)
-		}
-		return items, nil
 	}
 }
 

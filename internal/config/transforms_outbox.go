@@ -54,7 +54,7 @@ func outboxRows() table[Outbox] {
 		honour("table.fields.additional.placement", "", "further columns, each as column:place or column:place:alias; the places are header, envelope and partition",
 			into(func(o *Outbox) *[]OutboxExtra { return &o.Extras }, outboxExtras)),
 		honour("table.field.additional.missing", "error", "what happens if a table lacks one of them", toggle(func(o *Outbox) *bool { return &o.SkipMissing }, "ignore", "error")),
-		honour("table.fields.additional.error.on.missing", "true", "the older form of that; false ignores", check[Outbox](oneOf("true", "false"), "true", "false")),
+		honour("table.fields.additional.error.on.missing", "true", "the older form of that; false ignores", checkOneOf[Outbox]("true", "false")),
 		honour("route.by.field", "aggregatetype", "the column that gives the topic", text(func(o *Outbox) *string { return &o.RouteBy })),
 		honour("route.topic.regex", "(?<routedByValue>.*)", "a regular expression for that column's value", regexOf(topic)),
 		honour("route.topic.replacement", "outbox.event.${routedByValue}", "the topic, with $1 or ${name} for a group", replacementOf(topic)),

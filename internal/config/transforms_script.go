@@ -24,7 +24,7 @@ type Script struct {
 func scriptClass(name, key, about string, result reflect.Kind) []pluginClass {
 	rows := table[Script]{
 		require("language", "expr", check[Script](scriptLanguage, "expr")),
-		require(key, about, parser[Script]{set: func(*Script, string) error { return nil }}), // compiled once the language is known
+		require(key, about, anyText[Script]()), // compiled once the language is known
 		honour("topic.regex", "", "a regular expression for the topics whose records are evaluated; others pass",
 			regexOf(func(o *Script) *Rewrite { return &o.Topics })),
 		honour("null.handling.mode", "keep", "what happens to a record whose value is null",

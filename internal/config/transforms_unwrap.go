@@ -68,7 +68,7 @@ func unwrapRows() table[Unwrap] {
 
 func (o *Unwrap) complete(found *findings) {
 	addPrefix := func(fields []EnvelopeField, key, prefix string) {
-		if _, given := found.given[key]; given && !isSet(found.given, key) {
+		if isBlank(found, key) {
 			return
 		}
 		for i := range fields {

@@ -22,7 +22,7 @@ var authenticationRows = table[Worker]{
 	honour(authKey, "", "none allows a listener beyond loopback without authentication; basic insists that there are users",
 		toggle(func(w *Worker) *bool { return &w.REST.Open }, "none", "basic")),
 	honour(usernameKey, "", "a user of the REST API; with any user, all calls but /health need basic authentication", check[Worker](username)),
-	honour(passwordKey, "", "that user's password", check[Worker](func(password string) (string, error) { return password, nil })),
+	honour(passwordKey, "", "that user's password", anyText[Worker]()),
 	honour(usersFileKey, "", "a properties file of more users, each as user=password", parser[Worker]{set: func(w *Worker, path string) error {
 		return w.REST.addUsersOf(strings.TrimSpace(path))
 	}}),
@@ -40,7 +40,7 @@ func username(name string) (string, error) {
 func extensions(value string) ([]string, error) {
 	classes := commaList(value)
 	for _, class := range classes {
-		if class != basicExtension && "."+class != basicExtension[strings.LastIndexByte(basicExtension, '.'):] {
+		if class != basicExtension && class != simpleName(basicExtension) {
 			return nil, errors.New("binwire runs no Java classes; the one extension that it has built in is " + basicExtension)
 		}
 	}
@@ -75,7 +75,7 @@ func (r *REST) addUsers(users map[string]string) {
 }
 
 func (r *REST) addUsersOf(path string) error {
-	users, err := readFile(path, decodeProperties)
+	users, err := ReadProperties(path)
 	if err != nil {
 		return err
 	}
