@@ -2,6 +2,8 @@
 //
 // Each is written against [shape.Record], so it serves every converter, and runs once for each kind of record that a
 // table version gives, not for each row. Its options are parsed and checked in package config.
+//
+// A [Chain] does not change once it is made, so any goroutine may apply it to a record of its own.
 package transform
 
 import (
@@ -18,18 +20,13 @@ type Transform interface {
 	Apply(r *shape.Record) error
 }
 
-// A Predicate tells whether a transform applies to a record.
-type Predicate interface {
-	Test(r *shape.Record) (bool, error)
-}
-
 // Chain is a connector's transforms, in order.
 type Chain []link
 
 type link struct {
 	stage     string
 	transform Transform
-	predicate Predicate
+	predicate predicate
 	negate    bool
 }
 
@@ -60,7 +57,7 @@ func (l *link) appliesTo(r *shape.Record) (bool, error) {
 	if l.predicate == nil {
 		return true, nil
 	}
-	holds, err := l.predicate.Test(r)
+	holds, err := l.predicate(r)
 	return err == nil && holds != l.negate, err
 }
 

@@ -165,3 +165,8 @@ func (d javaDecimal) atScale(scale int) (_ schemas.Value, exact bool) {
 	}
 	return schemas.Value{Kind: schemas.KindBigDecimal, Bytes: number}, scaled.IsInt()
 }
+
+func decimalScale(schema *schemas.Schema) int {
+	scale, _ := strconv.Atoi(schema.Parameter("scale")) // Only a decimal has one.
+	return scale
+}

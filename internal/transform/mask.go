@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/shape"
@@ -64,9 +63,4 @@ func (t maskField) maskOf(schema *schemas.Schema) (schemas.Value, error) {
 	default:
 		return number.as(schema.Type), nil
 	}
-}
-
-func decimalScale(schema *schemas.Schema) int {
-	scale, _ := strconv.Atoi(schema.Parameter("scale")) // Only a decimal has one.
-	return scale
 }

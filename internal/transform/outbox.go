@@ -110,15 +110,7 @@ func (o outbox) timestamp(r *shape.Record, row *shape.Shape) (*shape.Shape, erro
 	if err != nil {
 		return nil, err
 	}
-	var perMilli int64
-	switch column.Schema.Name {
-	case "io.debezium.time.Timestamp", schemas.LogicalTimestamp:
-		perMilli = 1
-	case "io.debezium.time.MicroTimestamp":
-		perMilli = 1e3
-	case "io.debezium.time.NanoTimestamp":
-		perMilli = 1e6
-	}
+	perMilli := ticksPerSecond(column.Schema) / 1000
 	return r.Compute(processed.Schema, func(row *shape.Row) (schemas.Value, error) {
 		switch value := row.Value(column); {
 		case value.Kind == schemas.KindNull:

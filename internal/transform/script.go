@@ -135,8 +135,7 @@ func scriptScalar(schema *schemas.Schema, value *schemas.Value) any {
 	case schema.Type == schemas.ConnectFloat64:
 		return math.Float64frombits(value.Bits)
 	case schema.Name == schemas.LogicalDecimal:
-		scale, _ := strconv.Atoi(schema.Parameter("scale"))
-		text := string(schemas.AppendDecimal(nil, value, scale))
+		text := string(schemas.AppendDecimal(nil, value, decimalScale(schema)))
 		if whole, err := strconv.Atoi(text); err == nil {
 			return whole
 		}

@@ -1,9 +1,12 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/shape"
 	"github.com/binwire/binwire/schemas"
 )
@@ -65,4 +68,91 @@ func rebuilt(s *shape.Shape, fields []shape.Field) (*shape.Shape, error) {
 		seen[f.Name] = true
 	}
 	return s.WithFields(fields...), nil
+}
+
+// requireFields is requireStruct that also takes a map without a schema, which HoistField makes of a tombstone.
+func requireFields(s *shape.Shape, on side) error {
+	if !s.AlwaysNull() && s.Schemaless && s.Schema.Type == schemas.ConnectMap {
+		return nil
+	}
+	return requireStruct(s, on.String())
+}
+
+// readFields returns the fields as Connect copies them to a new struct.
+func readFields(s *shape.Shape, nulls config.NullHandling) []shape.Field {
+	fields := s.Fields()
+	for i := range fields {
+		fields[i].Shape = fields[i].Shape.OrDefault(nulls)
+	}
+	return fields
+}
+
+// withEntries is rebuilt, except that a map without a schema takes the order of a Java HashMap.
+func withEntries(s *shape.Shape, fields []shape.Field) (*shape.Shape, error) {
+	if s.Schemaless {
+		buckets := uint32(2)
+		for int(buckets)*3 < len(fields)*4 {
+			buckets *= 2
+		}
+		bucket := func(f shape.Field) uint32 {
+			hash := stringHashCode([]byte(f.Name))
+			return (hash ^ hash>>16) % buckets
+		}
+		slices.SortStableFunc(fields, func(a, b shape.Field) int { return cmp.Compare(bucket(a), bucket(b)) })
+	}
+	return rebuilt(s, fields)
+}
+
+// schemalessMap returns a map without a schema, and without entries.
+func schemalessMap() *shape.Shape {
+	text := shape.Optional(schemas.ConnectString)
+	return &shape.Shape{
+		Schema:     &schemas.Schema{Type: schemas.ConnectMap, Keys: shape.Required(schemas.ConnectString), Items: text},
+		Schemaless: true, Composite: true,
+	}
+}
+
+// editFields rewrites those of the named fields that a struct has. A map without a schema gets the others, as null.
+func editFields(s *shape.Shape, names []string, nulls config.NullHandling, edit func(shape.Field) (*shape.Shape, error)) (_ *shape.Shape, err error) {
+	fields := readFields(s, nulls)
+	for i, f := range fields {
+		if !slices.Contains(names, f.Name) {
+			continue
+		}
+		if fields[i].Shape, err = edit(f); err != nil {
+			return nil, inField(f.Name, err)
+		}
+	}
+	for i, name := range names {
+		if s.Schemaless && s.Field(name) == nil && !slices.Contains(names[:i], name) {
+			fields = append(fields, shape.Named(name, shape.Null(schemas.ConnectString)))
+		}
+	}
+	return withEntries(s, fields)
+}
+
+// fieldAt follows a path. Under a struct that is null, the field is null, and so is one that a map without a schema lacks.
+func fieldAt(r *shape.Record, s *shape.Shape, path config.FieldPath, nulls config.NullHandling) (*shape.Shape, error) {
+	schemaless := s.Schemaless
+	for _, name := range path {
+		if s = r.Settle(s); schemaless && s.Field(name) == nil {
+			return nil, nil
+		}
+		field, err := requireField(s, name)
+		if err != nil {
+			return nil, err
+		}
+		if !s.AlwaysNull() {
+			field = field.OrDefault(nulls)
+		}
+		s = field
+	}
+	return s, nil
+}
+
+// withField returns a struct with another shape for one of its fields.
+func withField(s *shape.Shape, name string, value *shape.Shape) *shape.Shape {
+	fields := s.Fields()
+	fields[slices.IndexFunc(fields, func(f shape.Field) bool { return f.Name == name })].Shape = value
+	return s.WithFields(fields...)
 }

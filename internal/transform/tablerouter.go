@@ -16,7 +16,7 @@ func (t tableRouter) Apply(r *shape.Record) error {
 	if r.Key, err = t.routedKey(r, topic); err != nil {
 		return err
 	}
-	if r.Topic = topic; r.Value.AlwaysNull() || !isEnvelope(r.Value) {
+	if r.Topic = topic; !holdsChange(r) {
 		return nil
 	}
 	fields := r.Value.Fields()

@@ -146,3 +146,17 @@ func connectMillis(v schemas.Value, schema *schemas.Schema) int64 {
 	}
 	return int64(v.Bits)
 }
+
+// ticksPerSecond is the unit of a DATETIME's logical type, and 0 for any other schema.
+func ticksPerSecond(schema *schemas.Schema) int64 {
+	switch schema.Name {
+	case "io.debezium.time.Timestamp", schemas.LogicalTimestamp:
+		return 1e3
+	case "io.debezium.time.MicroTimestamp":
+		return 1e6
+	case "io.debezium.time.NanoTimestamp":
+		return 1e9
+	default:
+		return 0
+	}
+}

@@ -79,17 +79,11 @@ func (t timezoneConverter) converterOf(f shape.Field, inSource bool) converter {
 			return schemas.IntValue(int64(v.Bits) + t.offsetAt(wholeSeconds(v, perSecond))*perSecond), nil
 		}
 	}
-	var perSecond int64
-	switch f.Shape.Schema.Name {
-	case "io.debezium.time.ZonedTimestamp":
+	if f.Shape.Schema.Name == "io.debezium.time.ZonedTimestamp" {
 		return t.convertText
-	case "io.debezium.time.Timestamp", schemas.LogicalTimestamp:
-		perSecond = 1e3
-	case "io.debezium.time.MicroTimestamp":
-		perSecond = 1e6
-	case "io.debezium.time.NanoTimestamp":
-		perSecond = 1e9
-	default:
+	}
+	perSecond := ticksPerSecond(f.Shape.Schema)
+	if perSecond == 0 {
 		return nil
 	}
 	return func(_ *shape.Row, v schemas.Value) (schemas.Value, error) {

@@ -88,15 +88,7 @@ func (u unwrap) marked(row *shape.Shape, deleted bool) (*shape.Shape, error) {
 	if err := requireStruct(row, "row"); err != nil || u.Deletes != config.DeleteRewritten {
 		return row, err
 	}
-	return rebuilt(row, append(u.read(row), shape.Named("__deleted", shape.Optionally(true, shape.Text(strconv.FormatBool(deleted))))))
-}
-
-func (u unwrap) read(row *shape.Shape) []shape.Field {
-	fields := row.Fields()
-	for i, f := range fields {
-		fields[i].Shape = f.Shape.OrDefault(u.Nulls)
-	}
-	return fields
+	return rebuilt(row, append(readFields(row, u.Nulls), shape.Named("__deleted", shape.Optionally(true, shape.Text(strconv.FormatBool(deleted))))))
 }
 
 func (u unwrap) route(r *shape.Record, row *shape.Shape) error {
@@ -167,7 +159,7 @@ func (u unwrap) without(s *shape.Shape, names map[string]bool) *shape.Shape {
 	if s.AlwaysNull() {
 		return s
 	}
-	kept := slices.DeleteFunc(u.read(s), func(f shape.Field) bool { return names[f.Name] && (f.Shape.Schema.Optional || !u.DropOnlyOptional) })
+	kept := slices.DeleteFunc(readFields(s, u.Nulls), func(f shape.Field) bool { return names[f.Name] && (f.Shape.Schema.Optional || !u.DropOnlyOptional) })
 	if len(kept) == len(s.Schema.Fields) {
 		return s
 	}
