@@ -20,28 +20,6 @@ const (
 	persistSince = 80000
 )
 
-// set returns the steps that change a variable for good, without a restart.
-func (p *platform) set(variable, value string) []Step {
-	switch {
-	case p.retention.RDS:
-		return []Step{p.parameter(variable, value, p.variables["aurora_version"] == "")}
-	case p.mariaDB || p.version < persistSince:
-		return []Step{sql("SET GLOBAL " + variable + " = " + value), option(variable + "=" + value)}
-	}
-	return []Step{sql("SET PERSIST " + variable + " = " + value)}
-}
-
-// parameter changes a variable on RDS, where no account may. The shell refuses the command until it is told the group.
-func (p *platform) parameter(name, value string, immediate bool) Step {
-	group := "db-parameter-group"
-	if p.variables["aurora_version"] != "" {
-		group = "db-cluster-parameter-group"
-	}
-	method := map[bool]string{true: "immediate", false: "pending-reboot"}[immediate]
-	return Step{Kind: Shell, Text: fmt.Sprintf(`aws rds modify-%s --%[1]s-name "${PARAMETER_GROUP:?}" --parameters ParameterName=%s,ParameterValue=%s,ApplyMethod=%s`,
-		group, name, value, method)}
-}
-
 func (d *database) settingFinding(setting *mysql.SettingError) Finding {
 	const reconnect = "Change that, and have the application reconnect, since a session keeps the value that it began with."
 	found := func(id ID, message, advice string, steps ...Step) Finding {

@@ -84,3 +84,16 @@ func loginFinding(settings *config.Database, finding Finding) Finding {
 	finding.Fix.Steps = []Step{sql("CREATE USER " + quoteName(settings.User) + "@`%` IDENTIFIED BY <password>")}
 	return finding
 }
+
+// dial connects to an identified server, whatever its faults.
+func dial(ctx context.Context, settings *config.Database) (*mysql.Conn, error) {
+	conn, err := mysql.Dial(ctx, *settings)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Faults(); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}

@@ -79,19 +79,6 @@ func (d *database) tryReplicating(ctx context.Context) error {
 	return conn.Needs("REPLICATION SLAVE", err)
 }
 
-// dial connects to an identified server, whatever its faults.
-func dial(ctx context.Context, settings *config.Database) (*mysql.Conn, error) {
-	conn, err := mysql.Dial(ctx, *settings)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.Faults(); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
 // denies runs a statement that reads nothing, and reports whether it is refused for want of a grant.
 func (d *database) denies(statement string) bool {
 	_, err := d.conn.Query(statement)
