@@ -72,18 +72,14 @@ func decodeKey(digits string) []any {
 
 // Where gives the condition for the rows that are left, in a table that was being read in the order of key.
 func (r Reading) Where(table *schemas.Table, key []string) string {
-	names := make([]string, len(key))
-	for i, name := range key {
-		names[i] = quoteName(name)
-	}
 	var conditions []string
 	if condition := strings.Trim(r.Condition, "; \t\r\n"); condition != "" {
 		conditions = append(conditions, "(\n"+condition+"\n)")
 	}
 	if sent, known := keyLiterals(table, key, r.sent); known {
-		conditions = append(conditions, "("+strings.Join(names, ", ")+") > ("+sent+")")
+		conditions = append(conditions, "("+quoteNames(key)+") > ("+sent+")")
 		if last, known := keyLiterals(table, key, r.last); known {
-			conditions = append(conditions, "("+strings.Join(names, ", ")+") <= ("+last+")")
+			conditions = append(conditions, "("+quoteNames(key)+") <= ("+last+")")
 		}
 	}
 	return strings.Join(conditions, " AND ")

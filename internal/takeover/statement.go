@@ -25,11 +25,7 @@ func createStatement(id schemas.TableID, table *description) string {
 		elements = append(elements, quoteName(c.Name)+" "+c.dataType()+c.attributes())
 	}
 	if len(table.Key) > 0 {
-		names := make([]string, len(table.Key))
-		for i, name := range table.Key {
-			names[i] = quoteName(name)
-		}
-		elements = append(elements, "PRIMARY KEY ("+strings.Join(names, ", ")+")")
+		elements = append(elements, "PRIMARY KEY ("+quoteNames(table.Key)+")")
 	}
 	text := "CREATE TABLE " + quoteName(id.Database) + "." + quoteName(id.Name) + " (\n  " + strings.Join(elements, ",\n  ") + "\n)"
 	if table.Charset != nil {
@@ -88,4 +84,12 @@ func (c column) attributes() string {
 		text += " COMMENT '" + *c.Comment + "'"
 	}
 	return text
+}
+
+func quoteNames(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quoteName(name)
+	}
+	return strings.Join(quoted, ", ")
 }

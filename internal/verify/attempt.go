@@ -115,7 +115,7 @@ func (a *attempt) compare(ctx context.Context, dockets []*docket) ([]*subject, e
 		}
 	}
 	c.enter(Comparing)
-	pairs := pairings{all: map[[2]*layout]*pairing{}}
+	pairs := newPairings()
 	if err := c.settle(ctx, func(f *finding) error { return a.list(c, &pairs, f) }); err != nil {
 		return nil, err
 	}
@@ -184,7 +184,7 @@ func (a *attempt) mend(ctx context.Context, broken []*subject) (mended []*subjec
 	}
 	for i, s := range c.subjects {
 		if s.sieve = a.differing; s.sound() && s.scheme() != broken[i].scheme() {
-			s.disturb(errors.New("DDL keeps changing it while it is read"))
+			s.disturb(errAltered)
 		}
 	}
 	if err := c.read(ctx, state, ends); err != nil {

@@ -95,13 +95,13 @@ func (c *check) run(ctx context.Context, names []string) error {
 // catchUp has the connector store all the tables that there are by now. The inspector is nil if it is idle.
 func (c *check) catchUp(ctx context.Context) (*connector.Inspector, error) {
 	if c.Connector == nil {
-		return nil, nil //nolint:nilnil // as it says
+		return nil, nil
 	}
 	inspector := c.Connector.Inspect()
 	err := inspector.CatchUp(ctx, func(context.Context, *connector.Standstill) error { return nil })
 	if errors.Is(err, connector.ErrResting) && !c.repair {
 		c.Connector, c.Idle = nil, "rests, since its snapshot.mode does not stream"
-		return nil, nil //nolint:nilnil // as it says
+		return nil, nil
 	}
 	return inspector, err
 }

@@ -247,7 +247,7 @@ func (s *subject) followReading(outcome agenda.Outcome) {
 
 func (c *comparison) followDDL(s *subject, version *offsets.Version) {
 	if version.Table == nil || version.FormerName.Name != "" || c.mending {
-		s.disturb(errors.New("DDL keeps changing it while it is read"))
+		s.disturb(errAltered)
 		return
 	}
 	s.lineage.extend(version, c.outline)

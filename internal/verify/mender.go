@@ -40,7 +40,7 @@ type mender struct {
 func newMender(a *attempt, c *comparison) *mender {
 	format := c.newFormat()
 	return &mender{
-		comparison: c, attempt: a, format: format, encoder: format.NewEncoder(), pairs: pairings{all: map[[2]*layout]*pairing{}},
+		comparison: c, attempt: a, format: format, encoder: format.NewEncoder(), pairs: newPairings(),
 		pending: map[*subject][]*finding{}, cleared: map[*subject]bool{}, censors: map[*subject]*censor{},
 	}
 }
@@ -120,7 +120,7 @@ func (m *mender) publish(ctx context.Context, still *connector.Standstill, s *su
 	for _, f := range findings {
 		if _, touched := m.topics.touched[f.entry().identity]; touched {
 			if s.matching == byCount { // one copy's change says nothing of the others
-				defer s.disturb(errors.New("the rows that differ keep changing"))
+				defer s.disturb(errRestless)
 			}
 			continue
 		}

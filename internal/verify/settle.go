@@ -56,7 +56,7 @@ type span struct{ offset, length, room int }
 
 // settle passes the differences of the sound subjects to found, and counts them and the rows.
 func (c *comparison) settle(ctx context.Context, found func(*finding) error) error {
-	s := &settler{comparison: c, found: found, indexes: map[identity]int32{}, pairings: pairings{all: map[[2]*layout]*pairing{}}, bags: newBags(c)}
+	s := &settler{comparison: c, found: found, indexes: map[identity]int32{}, pairings: newPairings(), bags: newBags(c)}
 	if err := s.settleLedger(ctx, &c.ledger); err != nil {
 		return err
 	}

@@ -73,6 +73,12 @@ type subject struct {
 	notes   []string
 }
 
+// The disturbances that several steps can meet.
+var (
+	errAltered  = errors.New("DDL keeps changing it while it is read")
+	errRestless = errors.New("the rows that differ keep changing")
+)
+
 // sound reports whether its entries can be relied on.
 func (s *subject) sound() bool { return s.failure == nil && s.disturbance == nil }
 

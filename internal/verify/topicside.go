@@ -162,7 +162,7 @@ func (r *topicReader) add(s *subject, l *layout) {
 		}
 		r.keep()
 	case r.c.mending && len(r.touched) >= mostTouched:
-		s.disturb(errors.New("the rows that differ keep changing"))
+		s.disturb(errRestless)
 	case r.c.mending:
 		r.touched[e.identity] = struct{}{}
 	case s.matching != byCount:
