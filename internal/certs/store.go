@@ -1,5 +1,7 @@
 // Package certs reads the stores in which Java programs keep certificates and keys, and checks a server's certificate as
 // they do. A store's format is told from its content, as Java itself tells PKCS12 from JKS.
+//
+// Nothing is cached: a [Store] is read anew each time that it is asked, and any goroutine may ask.
 package certs
 
 import (

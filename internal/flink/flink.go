@@ -1,4 +1,9 @@
 // Package flink writes the Flink SQL that reads a connector's topics as MySQL's tables. It does no I/O.
+//
+// Each table becomes a keyed table that declares the fields as they are published, and a view that turns them back
+// into MySQL's values. A setting under which a value would not be true is refused by name, and no SQL is given.
+//
+// The package keeps no state, and any goroutine may call it.
 package flink
 
 import (

@@ -3,6 +3,8 @@
 // The file is one JSON object: the format's number, the content, and the SHA-256 of the content's text. The content is
 // base64 of gzip of JSON, which has the entries of a state topic. So the file passes through any tool for text or JSON,
 // and thousands of tables fit into one REST call.
+//
+// The package keeps no state. A [Savepoint] has no lock, and [New] changes the state that it is given.
 package savepoint
 
 import (

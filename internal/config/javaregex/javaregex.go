@@ -2,6 +2,8 @@
 //
 // The matching is regexp2's, whose dialect is that of .NET. So each expression is rewritten into
 // the few constructs that both read alike, with its flags, escapes and classes spelled out.
+//
+// An [Expression] does not change, and any goroutine may use it and what it compiles to.
 package javaregex
 
 import (

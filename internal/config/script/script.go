@@ -2,6 +2,8 @@
 //
 // A record's structs are read a field at a time, as the expression asks for them. A field that does not exist is an
 // error, as it is for a script on Kafka Connect, so that a misspelt name cannot drop every record. After ?. it is nil.
+//
+// Many goroutines may run one [Program] at once, each on a [Record] of its own.
 package script
 
 import (
