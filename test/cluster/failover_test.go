@@ -25,30 +25,10 @@ const rowsPerWriter = 8
 // keepWriting inserts some rows from an id on, and then raises their rev by one again and again, until stop is called.
 func keepWriting(t *testing.T, server *stack.MySQL, shop string, firstID int) (stop func()) {
 	t.Helper()
-	session := stack.Must(server.Session())(t)
 	for id := firstID; id < firstID+rowsPerWriter; id++ {
-		stack.Check(t, session.Exec(fmt.Sprintf("INSERT INTO %s.item VALUES (%d, 0)", shop, id)))
+		stack.Check(t, server.Exec(fmt.Sprintf("INSERT INTO %s.item VALUES (%d, 0)", shop, id)))
 	}
-	stopping, stopped := make(chan struct{}), make(chan error, 1)
-	go func() {
-		for {
-			select {
-			case <-stopping:
-				stopped <- session.Close()
-				return
-			case <-time.After(20 * time.Millisecond):
-			}
-			if err := session.Exec("UPDATE " + shop + ".item SET rev = rev + 1"); err != nil {
-				stopped <- err
-				return
-			}
-		}
-	}()
-	return func() {
-		t.Helper()
-		close(stopping)
-		stack.Check(t, <-stopped)
-	}
+	return server.KeepRunning(t, 20*time.Millisecond, "UPDATE "+shop+".item SET rev = rev + 1")
 }
 
 // awaitRevisions waits until each key's last event has the rev that its table has, and returns all revs by key.

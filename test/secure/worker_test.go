@@ -48,25 +48,15 @@ func mode(exactlyOnce bool) stack.Config {
 
 // keepInserting adds rows until the function that it returns is called, which gives their number.
 func keepInserting(t *testing.T, name string) (stop func() int) {
-	session := stack.Must(db.Session())(t)
-	stopped, total := make(chan struct{}), make(chan int, 1)
-	go func() {
-		defer func() { _ = session.Close() }()
-		for rows := 0; ; rows++ {
-			select {
-			case <-t.Context().Done():
-				return
-			case <-stopped:
-				total <- rows
-				return
-			case <-time.After(10 * time.Millisecond):
-			}
-			if session.Exec("INSERT INTO "+name+".items VALUES ()") != nil {
-				rows--
-			}
+	session, rows := stack.Must(db.Session())(t), 0
+	t.Cleanup(func() { _ = session.Close() })
+	stopInserting := stack.Repeat(t, 10*time.Millisecond, func() error {
+		if session.Exec("INSERT INTO "+name+".items VALUES ()") == nil {
+			rows++
 		}
-	}()
-	return func() int { close(stopped); return <-total }
+		return nil
+	})
+	return func() int { stopInserting(); return rows }
 }
 
 func wantEachRowOnce(t *testing.T, topic string, rows int) {

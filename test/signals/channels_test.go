@@ -1,7 +1,6 @@
 package signals
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/binwire/binwire/test/stack"
 )
@@ -76,22 +74,12 @@ func steer(t *trial, send func(*trial, signal), exact bool) {
 
 // write changes item until stop is called.
 func (t *trial) write() (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var writer errgroup.Group
-	writer.Go(func() error {
-		for i := 1; ctx.Err() == nil; i++ {
-			if err := db.Exec(fmt.Sprintf("USE %s; UPDATE item SET v = v + 1 WHERE id = %d; DELETE FROM item WHERE id = %d; INSERT INTO item VALUES (%[4]d, 0, %[4]d)",
-				t.name, i*37%itemRows, i%40*10, itemRows+i)); err != nil {
-				return err
-			}
-			time.Sleep(200 * time.Millisecond)
-		}
-		return nil
+	i := 0
+	return stack.Repeat(t, 200*time.Millisecond, func() error {
+		i++
+		return db.Exec(fmt.Sprintf("USE %s; UPDATE item SET v = v + 1 WHERE id = %d; DELETE FROM item WHERE id = %d; INSERT INTO item VALUES (%[4]d, 0, %[4]d)",
+			t.name, i*37%itemRows, i%40*10, itemRows+i))
 	})
-	return func() {
-		cancel()
-		stack.Check(t, writer.Wait())
-	}
 }
 
 var badSignals = []struct {

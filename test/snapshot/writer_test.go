@@ -1,13 +1,11 @@
 package snapshot_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -126,22 +124,8 @@ func (l *lab) churn(t table) {
 
 // keepWriting runs transactions that overlap, so that the tables are never free of writers, and now and then an ALTER.
 func (l *lab) keepWriting(seed uint64, tables []table) (stop func()) {
-	ctx, cancel := context.WithCancel(l.t.Context())
-	var running sync.WaitGroup
-	repeat := func(pause time.Duration, step func() error) {
-		running.Go(func() {
-			for ctx.Err() == nil {
-				if err := step(); err != nil {
-					l.t.Error(err)
-					return
-				}
-				select {
-				case <-ctx.Done():
-				case <-time.After(pause):
-				}
-			}
-		})
-	}
+	var stops []func()
+	repeat := func(pause time.Duration, step func() error) { stops = append(stops, stack.Repeat(l.t, pause, step)) }
 	for i := range uint64(3) {
 		w := l.newWriter(seed<<8 + i)
 		repeat(time.Duration(1+i*3)*time.Millisecond, func() error { return w.transaction(tables...) })
@@ -151,7 +135,9 @@ func (l *lab) keepWriting(seed uint64, tables []table) (stop func()) {
 		added++ // FIRST moves the columns, so that a row read by the wrong definition cannot look right
 		return w.session.Exec(fmt.Sprintf("ALTER TABLE %s ADD c%d INT DEFAULT %[2]d FIRST", tables[w.random.IntN(len(tables))].name, added))
 	})
-	stop = func() { cancel(); running.Wait() }
-	l.t.Cleanup(stop)
-	return stop
+	return func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package snapshotread_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -103,20 +102,12 @@ func (l *lab) afterNextTransaction(before offsets.Position) (after offsets.Posit
 
 // keepWriting has sessions insert into a table in transactions that overlap, until the test ends.
 func (l *lab) keepWriting(table string) {
-	ctx, stop := context.WithCancel(context.Background())
-	var writers sync.WaitGroup
 	for range 4 {
 		session := l.newSession()
-		writers.Go(func() {
-			for ctx.Err() == nil {
-				if err := session.Exec("BEGIN; INSERT INTO lab." + table + " VALUES (0); DO SLEEP(0.01); COMMIT"); err != nil {
-					l.t.Error(err)
-					return
-				}
-			}
+		stack.Repeat(l.t, 0, func() error {
+			return session.Exec("BEGIN; INSERT INTO lab." + table + " VALUES (0); DO SLEEP(0.01); COMMIT")
 		})
 	}
-	l.t.Cleanup(func() { stop(); writers.Wait() })
 }
 
 // insertsBetween counts the inserts in a stretch of the binlog.

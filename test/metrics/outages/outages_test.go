@@ -3,16 +3,12 @@
 package outages
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/binwire/binwire/internal/rest"
 	"github.com/binwire/binwire/test/stack"
@@ -61,22 +57,8 @@ func (w watched) expectLagSince(stalled time.Time) {
 	}
 }
 
-// keepWriting runs a script ten times a second, so that the server sends no heartbeat, until stop is called.
-func keepWriting(t *testing.T, server *stack.MySQL, script string) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	session := stack.Must(server.Session())(t)
-	var writer errgroup.Group
-	writer.Go(func() (err error) {
-		for ; err == nil && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-			err = session.Exec(script)
-		}
-		return cmp.Or(err, session.Close())
-	})
-	return func() {
-		cancel()
-		stack.Check(t, writer.Wait())
-	}
-}
+// busyPause between writes is so short that the server sends no heartbeat.
+const busyPause = 100 * time.Millisecond
 
 func TestLagAndCountsAcrossOutages(t *testing.T) {
 	t.Parallel()
@@ -86,12 +68,12 @@ func TestLagAndCountsAcrossOutages(t *testing.T) {
 	stack.Check(t, server.Exec(shop))
 	w := watch(t, server, kafka, "p", nil)
 
-	stop := keepWriting(t, server, "INSERT INTO other.item VALUES ()")
+	stop := server.KeepRunning(t, busyPause, "INSERT INTO other.item VALUES ()")
 	time.Sleep(4 * time.Second)
 	w.await(0, 0.5, "binwire_lag_seconds")
 	stop()
 
-	stop = keepWriting(t, server, "INSERT INTO shop.item VALUES ()")
+	stop = server.KeepRunning(t, busyPause, "INSERT INTO shop.item VALUES ()")
 	w.await(5, unbounded, "binwire_rows_total")
 	w.await(0, 0.5, "binwire_lag_seconds")
 	stalled := time.Now()
@@ -132,7 +114,7 @@ func TestAReplicasOwnDelayIsNoLag(t *testing.T) {
 	stack.Check(t, replica.Exec(fmt.Sprintf("CHANGE REPLICATION SOURCE TO SOURCE_HOST='127.0.0.1', SOURCE_PORT=%d, SOURCE_USER='root', "+
 		"SOURCE_AUTO_POSITION=1, SOURCE_DELAY=4; START REPLICA", source.Port)))
 	w := watch(t, replica, broker, "replica", nil)
-	defer keepWriting(t, source, "INSERT INTO shop.item VALUES ()")()
+	defer source.KeepRunning(t, busyPause, "INSERT INTO shop.item VALUES ()")()
 	w.await(60, unbounded, "binwire_rows_total")
 	w.await(0.001, 0.5, "binwire_lag_seconds")
 }
