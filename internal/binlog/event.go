@@ -2,7 +2,10 @@
 // MySQL's plain ones, whatever the server logged: compressed transactions and
 // events arrive inflated, and MariaDB's GTID event as a GTID and a BEGIN or XA START.
 // An event that is made in this way has the place of the one that it came from.
-// Its subpackage rowimage turns the rows in them into typed values.
+// The subpackage rowimage turns the rows in them into typed values.
+//
+// A [Stream] reads on a goroutine of its own, and never connects again. One other goroutine takes its
+// blocks and releases them. The parsers keep no state, and any goroutine may release a [Slab].
 package binlog
 
 import (

@@ -1,5 +1,3 @@
-// Package mysql connects to a MySQL or MariaDB server, and reads what a binlog reader has
-// to know of it. A Conn is for one goroutine, but for Close.
 package mysql
 
 import (
@@ -7,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"net"
 	"strconv"
 	"strings"
@@ -19,14 +16,8 @@ import (
 	"github.com/binwire/binwire/internal/config"
 )
 
-const (
-	// silence is how long the server may say nothing, until the login is over, before the connection counts as lost.
-	silence = 8 * time.Second
-	// writeWait is how long the server waits for us to read.
-	writeWait = 24 * time.Hour
-	// lockWait bounds the time for which a query that DDL holds up also holds up the queries behind it.
-	lockWait = 5 * time.Second
-)
+// silence is how long the server may say nothing, until the login is over, before the connection counts as lost.
+const silence = 8 * time.Second
 
 // Conn is a connection to MySQL.
 type Conn struct {
@@ -50,17 +41,11 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	}
 	c.socket = newSocket(raw)
 	c.unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
-	if err := c.awaitGreeting(); err != nil {
+	if err := c.logIn(ctx); err != nil {
 		c.Close()
 		return nil, err
 	}
-	login := &loginSocket{socket: c.socket, bare: append([]byte(settings.Password), 0)}
-	dial := func(context.Context, string, string) (net.Conn, error) { return login, nil }
-	if c.client, err = client.ConnectWithDialer(ctx, "tcp", c.Address(), settings.User, settings.Password, "", dial, c.chooseTLS); err != nil {
-		c.Close()
-		return nil, c.loginError(cmp.Or(login.refusal, err))
-	}
-	login.bare, c.socket.raw.patience = nil, settings.QueryTimeout
+	c.socket.raw.patience = settings.QueryTimeout
 	defer c.allow(settings.ValidationTimeout)()
 	if err := c.setUp(); err != nil {
 		c.Close()
@@ -69,66 +54,8 @@ func Dial(ctx context.Context, settings config.Database) (*Conn, error) {
 	return c, nil
 }
 
-// awaitGreeting keeps the login from a server of another kind, whose first bytes would be taken for a length.
-func (c *Conn) awaitGreeting() error {
-	start, err := c.socket.buffer.Peek(5)
-	if err != nil {
-		return c.describe(err)
-	}
-	// Three bytes of length, a sequence number, and the protocol's version or the mark of an error.
-	if start[2] != 0 || start[4] != gomysql.ClassicProtocolVersion && start[4] != gomysql.ERR_HEADER {
-		return Lost(obstacle{ErrNotMySQL, fmt.Errorf("what answers at %s does not speak MySQL's protocol; "+
-			"set database.port to MySQL's own port, which is 3306 by default, and not that of its X protocol", c.Address())})
-	}
-	return nil
-}
-
 // Encrypted reports whether the connection uses TLS.
 func (c *Conn) Encrypted() bool { return c.encrypted }
-
-// setUp runs the user's statements, and then undoes what of them would change the meaning of ours.
-func (c *Conn) setUp() error {
-	// A reader that waits for a slow sink would outlast the default write timeout. Without
-	// autocommit, a query would hold its snapshot and its locks for as long as the stream that follows it.
-	// The server's limits on queries would cut short, or refuse, those for the tables' definitions.
-	session := fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=%d, "+
-		"sql_select_limit=%d, max_join_size=%[3]d, sql_big_selects=1 /*!50708 , max_execution_time=0 */ /*M! , max_statement_time=0 */",
-		lockWait/time.Second, writeWait/time.Second, uint64(math.MaxUint64))
-	if _, err := c.Query(session); err != nil || len(c.settings.InitialStatements) == 0 {
-		return err
-	}
-	if c.settings.ReadOnly {
-		if _, err := c.Query("SET SESSION TRANSACTION READ ONLY"); err != nil {
-			return err
-		}
-	}
-	for i, statement := range c.settings.InitialStatements {
-		if _, err := c.Query(statement); err != nil {
-			return fmt.Errorf("run statement %d of database.initial.statements: %w", i+1, err)
-		}
-	}
-	_, err := c.Query(session)
-	return err
-}
-
-// BeginStream readies the session for a request of the binlog, with the given assignments. No query may follow.
-func (c *Conn) BeginStream(assignments string) error {
-	if len(c.settings.InitialStatements) > 0 {
-		if err := c.Command([]byte{gomysql.COM_RESET_CONNECTION}); err != nil {
-			return err
-		}
-		if err := c.ReadOK(); err != nil {
-			return err
-		}
-	}
-	assignments += fmt.Sprintf(", net_write_timeout=%d", cmp.Or(c.settings.NetWriteSeconds, int(writeWait/time.Second)))
-	if seconds := c.settings.NetReadSeconds; seconds > 0 {
-		assignments += fmt.Sprintf(", net_read_timeout=%d", seconds)
-	}
-	_, err := c.Query("SET " + assignments)
-	c.socket.raw.patience = c.settings.StreamTimeout
-	return err
-}
 
 // allow sets how long the server may be silent, zero being for ever, and returns what restores the limit.
 func (c *Conn) allow(patience time.Duration) (restore func()) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 )
@@ -100,36 +99,6 @@ func (c *Conn) describe(err error) error {
 	err = fmt.Errorf("MySQL at %s answered: %w", c.Address(), answer)
 	if slices.Contains(passing, answer.Code) {
 		return Lost(err)
-	}
-	return err
-}
-
-func (c *Conn) loginError(err error) error {
-	const secureTransportRequired, accountLocked, mariaDBAccountLocked = 3159, 3118, 4151
-	if unsafe, ok := errors.AsType[unsafeError](err); ok {
-		return unsafe.error
-	}
-	if refusal := c.tlsRefusal(err); refusal != nil {
-		return refusal
-	}
-	err = c.describe(err)
-	refuse := func(kind error, wayOn string) error { return obstacle{kind, fmt.Errorf("%w; %s", err, wayOn)} }
-	switch Code(err) {
-	case gomysql.ER_ACCESS_DENIED_ERROR, gomysql.ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
-		if password := c.settings.Password; password != strings.TrimSpace(password) {
-			return refuse(ErrLogin, "database.password begins or ends with a space, which counts, so remove it unless it is part of the password")
-		}
-		return refuse(ErrLogin, "check the user and password (database.user, database.password), and that the account may connect from this host, with the TLS and certificate that it requires")
-	case gomysql.ER_PLUGIN_IS_NOT_LOADED: // MySQL answers an unknown user in the manner of a plugin drawn at random
-		return refuse(ErrLogin, "check that the account exists (database.user), and if it does, give it a plugin that the server has, by ALTER USER")
-	case gomysql.ER_HOST_NOT_PRIVILEGED:
-		return refuse(ErrLogin, "create the account (database.user) for this host")
-	case accountLocked, mariaDBAccountLocked:
-		return refuse(ErrLogin, "unlock the account (database.user), by ALTER USER with ACCOUNT UNLOCK")
-	case gomysql.ER_MUST_CHANGE_PASSWORD_LOGIN:
-		return refuse(ErrLogin, "give the account (database.user) a new password, by ALTER USER with PASSWORD EXPIRE NEVER")
-	case secureTransportRequired:
-		return refuse(ErrNeedsTLS, "set database.ssl.mode=preferred")
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"syscall"
 
 	"github.com/go-mysql-org/go-mysql/client"
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
@@ -14,9 +13,6 @@ import (
 	"github.com/binwire/binwire/internal/certs"
 	"github.com/binwire/binwire/internal/config"
 )
-
-// unsafeError is our own refusal to log in. Another attempt would meet it again.
-type unsafeError struct{ error }
 
 // chooseTLS looks at the server's greeting ahead of go-mysql, which lacks the mode "preferred".
 func (c *Conn) chooseTLS(conn *client.Conn) error {
@@ -87,26 +83,4 @@ func (c *Conn) tlsRefusal(err error) error {
 			"and that it speaks TLS 1.2 or later", c.Address(), err)}
 	}
 	return nil
-}
-
-// loginSocket keeps the password off an unencrypted connection: go-mysql sends it as it is to any server that asks.
-type loginSocket struct {
-	*socket
-	// bare is the password as that answer has it, until the login is over.
-	bare []byte
-	// refusal is kept here because go-mysql keeps only the text of a failed write.
-	refusal error
-}
-
-func (s *loginSocket) Write(packet []byte) (int, error) {
-	if len(s.bare) > 1 && bytes.Equal(packet[min(4, len(packet)):], s.bare) {
-		s.refusal = unsafeError{obstacle{ErrNeedsTLS, fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}}
-		return 0, s.refusal
-	}
-	n, err := s.socket.Write(packet)
-	// A server that turns a login down, as for its certificate, says why and hangs up. The read that follows gets the reason.
-	if s.bare != nil && (errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET)) {
-		return len(packet), nil
-	}
-	return n, err
 }

@@ -8,4 +8,7 @@
 //
 // Rows are read in ranges of a unique index, in parallel, and handed over in that index's order as
 // the server sent them, for any goroutine to decode. A later pass goes on from any [Key].
+//
+// One goroutine calls a Reader and its passes, but for [Reader.Row] and [Pass.Close]. A pass has a goroutine
+// for each view, and one that watches for waiting DDL; closing it waits for them all.
 package snapshot

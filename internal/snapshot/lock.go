@@ -9,9 +9,15 @@ import (
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 
 	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/schemas"
 )
 
 const unlockTables = "UNLOCK TABLES"
+
+// StaysLocked reports whether a table's engine has no views, so that it is locked for as long as it is read.
+func StaysLocked(t *schemas.Table) bool {
+	return !storage{engine: cmp.Or(t.Engine, "InnoDB")}.hasViews()
+}
 
 // lockAll leaves those of the tables locked that can be, and gives the others a problem.
 func (r *Reader) lockAll(conn *mysql.Conn, tables []*table) error {

@@ -1,9 +1,7 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/schemas"
@@ -30,21 +28,4 @@ func (r *Reader) Sample(ctx context.Context, target Target) (row []schemas.Value
 		return nil
 	})
 	return row, err
-}
-
-// StaysLocked reports whether a table's engine has no views, so that it is locked for as long as it is read.
-func StaysLocked(t *schemas.Table) bool {
-	return !storage{engine: cmp.Or(t.Engine, "InnoDB")}.hasViews()
-}
-
-// LocksAll reports whether a pass has to lock each table for a moment, having no other proof that its start is visible.
-func LocksAll(conn *mysql.Conn) (bool, error) {
-	if conn.Server().GTIDs {
-		return false, nil
-	}
-	_, err := committing(conn)
-	if errors.Is(err, errCommitsHidden) {
-		return true, nil
-	}
-	return false, err
 }

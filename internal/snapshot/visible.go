@@ -39,6 +39,18 @@ func (p *Pass) awaitVisible(ctx context.Context, conn *mysql.Conn, from offsets.
 		"the server has no GTIDs, and does not let the connector's account read performance_schema.metadata_locks")
 }
 
+// LocksAll reports whether a pass has to lock each table for a moment, having no other proof that its start is visible.
+func LocksAll(conn *mysql.Conn) (bool, error) {
+	if conn.Server().GTIDs {
+		return false, nil
+	}
+	_, err := committing(conn)
+	if errors.Is(err, errCommitsHidden) {
+		return true, nil
+	}
+	return false, err
+}
+
 var errCommitsHidden = errors.New("the server does not show which transactions are committing")
 
 // awaitCommits waits for the transactions that are committing now, which include all that are in
