@@ -9,6 +9,7 @@ package schemas
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/binwire/binwire/internal/mysql"
 )
@@ -20,6 +21,12 @@ type TableID struct {
 }
 
 func (id TableID) String() string { return id.Database + "." + id.Name }
+
+// Quoted names the table in SQL.
+func (id TableID) Quoted() string { return QuoteName(id.Database) + "." + QuoteName(id.Name) }
+
+// QuoteName writes an identifier so that none of it is read as SQL.
+func QuoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 // Folded spells the names as a server does whose lower_case_table_names is not 0.
 func (id TableID) Folded() TableID {

@@ -62,7 +62,7 @@ func (t *table) explain(err error) error {
 		return fmt.Errorf("table %s: %w: %w", t.Table.ID, ErrGone, err)
 	case isDenied(err):
 		return fmt.Errorf("table %s may not be read: %w; run GRANT SELECT ON %s TO the connector's account, or leave the table out with table.exclude.list",
-			t.Table.ID, err, quoteTable(t.Table.ID))
+			t.Table.ID, err, t.Table.ID.Quoted())
 	}
 	return fmt.Errorf("read table %s: %w", t.Table.ID, err)
 }

@@ -114,13 +114,13 @@ func (t *table) probeQuery(number int, measure bool) string {
 	for _, c := range t.order.Columns {
 		question := "0"
 		if c.Charset != "" {
-			question = "COLLATION(MIN(" + quoteName(c.Name) + "))"
+			question = "COLLATION(MIN(" + schemas.QuoteName(c.Name) + "))"
 		}
 		questions = append(questions, question)
 	}
 	for _, field := range t.fields {
 		if !field.Note && t.Select == "" {
-			columns = append(columns, "ISNULL("+quoteName(t.Table.Columns[field.Column].Name)+")")
+			columns = append(columns, "ISNULL("+schemas.QuoteName(t.Table.Columns[field.Column].Name)+")")
 		}
 	}
 	return fmt.Sprintf("SELECT %d AS n,CONCAT_WS(',',%s) AS facts,COALESCE(%s,0) AS named FROM %s WHERE FALSE",

@@ -5,15 +5,10 @@ import (
 	"math/big"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/binwire/binwire/schemas"
 )
-
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func quoteTable(id schemas.TableID) string { return quoteName(id.Database) + "." + quoteName(id.Name) }
 
 var notOfCharsetName = regexp.MustCompile(`\W`)
 

@@ -63,7 +63,7 @@ func (r *Reader) lockEach(conn *mysql.Conn, tables []*table, why string) error {
 		case mysql.Code(err) == gomysql.ER_SPECIFIC_ACCESS_DENIED_ERROR:
 			t.problem = t.needsLock(why, "its writers never pause, so run GRANT RELOAD ON *.* TO the connector's account")
 		case isDenied(err):
-			t.problem = t.needsLock(why, "run GRANT SELECT, LOCK TABLES ON "+quoteName(t.Table.ID.Database)+".* TO the connector's account")
+			t.problem = t.needsLock(why, "run GRANT SELECT, LOCK TABLES ON "+schemas.QuoteName(t.Table.ID.Database)+".* TO the connector's account")
 		default:
 			t.problem = t.explain(err)
 		}
@@ -80,7 +80,7 @@ func (t *table) needsLock(why, way string) error {
 func (r *Reader) lock(conn *mysql.Conn, tables []*table) error {
 	var names []string
 	for _, t := range tables {
-		names = append(names, quoteTable(t.Table.ID))
+		names = append(names, t.Table.ID.Quoted())
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if !slices.ContainsFunc(tables, func(t *table) bool { return r.starved[t.Table.ID] }) {

@@ -103,7 +103,7 @@ func touches(tables []schemas.TableID) (queries []string) {
 	for batch := range slices.Chunk(tables, tablesPerTouch) {
 		selects := make([]string, len(batch))
 		for i, id := range batch {
-			selects[i] = "SELECT 1 FROM " + quoteTable(id) + " WHERE FALSE"
+			selects[i] = "SELECT 1 FROM " + id.Quoted() + " WHERE FALSE"
 		}
 		queries = append(queries, strings.Join(selects, " UNION ALL "))
 	}

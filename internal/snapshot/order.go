@@ -128,7 +128,7 @@ func (c OrderColumn) question(values []part, limit part) (sql string, count int)
 		if c.Collation == "" {
 			return c.literal(value)
 		}
-		return c.literal(value) + " COLLATE " + quoteName(c.Collation)
+		return c.literal(value) + " COLLATE " + schemas.QuoteName(c.Collation)
 	}
 	var fields []string
 	bound := operand(limit)

@@ -18,20 +18,22 @@ type span struct{ after, through Key }
 // to, since a lock and a condition know the table by its own name.
 func (t *table) source() string {
 	if t.Select != "" {
-		return "(\n" + strings.TrimRight(t.Select, "; \t\r\n") + "\n) AS " + quoteName(t.Table.ID.Name)
+		return "(\n" + strings.TrimRight(t.Select, "; \t\r\n") + "\n) AS " + schemas.QuoteName(t.Table.ID.Name)
 	}
 	return t.indexed()
 }
 
 func (t *table) indexed() string {
 	if t.whole() {
-		return quoteTable(t.Table.ID)
+		return t.Table.ID.Quoted()
 	}
-	return quoteTable(t.Table.ID) + " FORCE INDEX (" + quoteName(t.index) + ")"
+	return t.Table.ID.Quoted() + " FORCE INDEX (" + schemas.QuoteName(t.index) + ")"
 }
 
 // column qualifies a name, so that neither a field's alias nor a subquery's column can hide it.
-func (t *table) column(name string) string { return quoteName(t.Table.ID.Name) + "." + quoteName(name) }
+func (t *table) column(name string) string {
+	return schemas.QuoteName(t.Table.ID.Name) + "." + schemas.QuoteName(name)
+}
 
 // rowsQuery selects the rows of a span in order, or all of a whole table.
 func (t *table) rowsQuery(s span, limit int, jsonTypes bool) (string, error) {
@@ -97,7 +99,7 @@ func (t *table) coerce(expression string, c *schemas.Column) string {
 	var as string
 	switch c.Type {
 	case schemas.Char, schemas.VarChar, schemas.Text:
-		return "CONVERT(" + expression + " USING " + quoteName(c.Charset) + ")"
+		return "CONVERT(" + expression + " USING " + schemas.QuoteName(c.Charset) + ")"
 	case schemas.Enum, schemas.Set:
 		return "CONVERT(" + expression + " USING utf8mb4)"
 	case schemas.TinyInt, schemas.SmallInt, schemas.MediumInt, schemas.Int, schemas.BigInt, schemas.Year, schemas.Bit:

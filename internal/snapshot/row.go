@@ -22,7 +22,7 @@ func (r *Reader) Row(ctx context.Context, definition *schemas.Table, wanted []bo
 		c := &definition.Columns[column]
 		conditions[i] = t.column(c.Name) + "<=>" + slotLiteral(c, like[column])
 	}
-	query := "SELECT " + t.selectList(t.fields, true) + " FROM " + quoteTable(definition.ID) + where(conditions) + " LIMIT 1"
+	query := "SELECT " + t.selectList(t.fields, true) + " FROM " + definition.ID.Quoted() + where(conditions) + " LIMIT 1"
 	err = r.ask(ctx, func(conn *mysql.Conn) (err error) {
 		row, err = t.selectRow(conn, query)
 		return err

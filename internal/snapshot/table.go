@@ -114,7 +114,7 @@ func (t *table) enterDatabase(conn *mysql.Conn) error {
 	if !t.filtered() {
 		return nil
 	}
-	return execute(conn, "USE "+quoteName(t.Table.ID.Database))
+	return execute(conn, "USE "+schemas.QuoteName(t.Table.ID.Database))
 }
 
 // blame words the server's refusal of the user's SQL.

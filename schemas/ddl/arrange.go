@@ -53,7 +53,7 @@ func findSlot(slots []columnSlot, name string) int {
 }
 
 func errNoColumn(name string) error {
-	return fmt.Errorf("ALTER TABLE names the column %s, which is not in its tracked definition", quoteName(name))
+	return fmt.Errorf("ALTER TABLE names the column %s, which is not in its tracked definition", schemas.QuoteName(name))
 }
 
 // arrangeColumns works in the server's two passes: first over the old columns, and then over
@@ -131,7 +131,7 @@ func (b *tableBody) resolveColumns(table *schemas.Table, slots []columnSlot, for
 	seenTimestamp := false
 	for i, slot := range slots {
 		if findSlot(slots, slot.name()) != i {
-			return fmt.Errorf("its DDL adds the column %s, which its tracked definition already has", quoteName(slot.name()))
+			return fmt.Errorf("its DDL adds the column %s, which its tracked definition already has", schemas.QuoteName(slot.name()))
 		}
 		var err error
 		if slot.clause == nil {
@@ -159,7 +159,7 @@ func convert(column schemas.Column, forced charset) (schemas.Column, error) {
 	// The server keeps the bytes of the labels, and reads them in the new character set.
 	for _, label := range column.Labels {
 		if !sameBytes(label, column.Charset, forced.name()) {
-			return column, fmt.Errorf("CONVERT TO garbled the labels of column %s", quoteName(column.Name))
+			return column, fmt.Errorf("CONVERT TO garbled the labels of column %s", schemas.QuoteName(column.Name))
 		}
 	}
 	setCharset(&column, forced)

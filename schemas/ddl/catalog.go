@@ -147,7 +147,7 @@ func (c *Catalog) knownTable(id schemas.TableID) (*schemas.Table, error) {
 	table := c.Table(id)
 	switch {
 	case table == nil:
-		return nil, fmt.Errorf("its DDL builds on %s, whose definition was never seen", quoteTable(id))
+		return nil, fmt.Errorf("its DDL builds on %s, whose definition was never seen", id.Quoted())
 	case table.Unknown != "":
 		return nil, errors.New(table.Unknown)
 	}

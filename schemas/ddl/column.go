@@ -145,7 +145,7 @@ func (c columnSpec) resolve(inherited, forced charset) (schemas.Column, error) {
 	for _, label := range c.labels {
 		text, err := resolveLabel(label, column.Charset)
 		if err != nil {
-			return column, fmt.Errorf("a label of column %s %w", quoteName(column.Name), err)
+			return column, fmt.Errorf("a label of column %s %w", schemas.QuoteName(column.Name), err)
 		}
 		column.Labels = append(column.Labels, text)
 	}

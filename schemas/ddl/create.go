@@ -58,7 +58,7 @@ func (p *parser) createTable(replaces bool) {
 	s.Kind, s.IfNotExists = Definition, p.accept("IF", "NOT", "EXISTS")
 	create := p.newCreate(replaces)
 	if replaces && p.failed { // All that it did was to drop the old table.
-		s.action = dropTables{{create.id, create.id, "DROP TABLE " + quoteTable(create.id)}}
+		s.action = dropTables{{create.id, create.id, "DROP TABLE " + create.id.Quoted()}}
 		p.skipUntil()
 		return
 	}

@@ -140,7 +140,7 @@ func addIndexes(table *schemas.Table, specs []indexSpec, creating bool) error {
 			if at := findColumn(table.Columns, name); at >= 0 {
 				spec.Columns[i] = table.Columns[at].Name
 			} else if name != "" {
-				return fmt.Errorf("an index names the column %s, which is not in its tracked definition", quoteName(name))
+				return fmt.Errorf("an index names the column %s, which is not in its tracked definition", schemas.QuoteName(name))
 			}
 		}
 		if spec.Name == "" {

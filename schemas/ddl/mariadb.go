@@ -169,7 +169,7 @@ func (b *tableBody) settlePeriod(table *schemas.Table) error {
 	for _, name := range []*string{&table.Period.Start, &table.Period.End} {
 		at := findColumn(table.Columns, *name)
 		if at < 0 {
-			return fmt.Errorf("a period names the column %s, which is not in its tracked definition", quoteName(*name))
+			return fmt.Errorf("a period names the column %s, which is not in its tracked definition", schemas.QuoteName(*name))
 		}
 		*name, table.Columns[at].Nullable = table.Columns[at].Name, false
 	}

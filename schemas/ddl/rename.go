@@ -57,7 +57,7 @@ func (p *parser) dropTables() {
 	var drops dropTables
 	p.list(func() {
 		id := p.subject()
-		drops = append(drops, move{id, id, prefix + quoteTable(id)})
+		drops = append(drops, move{id, id, prefix + id.Quoted()})
 	})
 	p.lockWait()
 	p.acceptAny("RESTRICT", "CASCADE")

@@ -108,7 +108,7 @@ func (r *serverReader) readDatabases() error {
 			r.catalog.Put(schemas.Definition{
 				ID: schemas.TableID{Database: name}, Charset: charset(charsetName).name(), DeclaredCharset: charsetName,
 			})
-			r.createDatabase[name] = "CREATE DATABASE " + quoteName(name) + " CHARSET " + charsetName + " COLLATE " + row[2]
+			r.createDatabase[name] = "CREATE DATABASE " + schemas.QuoteName(name) + " CHARSET " + charsetName + " COLLATE " + row[2]
 		}
 	}
 	return err
@@ -150,11 +150,11 @@ func compareNames(a, b schemas.TableID) int {
 // record makes up the records of a table, and those of its database before the first table.
 func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange) {
 	r.drops = append(r.drops, schemas.SchemaChange{
-		Database: id.Database, Table: id.Name, Subject: r.catalog.fold(id), DDL: "DROP TABLE IF EXISTS " + quoteTable(id), Tables: tableChanges("DROP", id, nil),
+		Database: id.Database, Table: id.Name, Subject: r.catalog.fold(id), DDL: "DROP TABLE IF EXISTS " + id.Quoted(), Tables: tableChanges("DROP", id, nil),
 	})
 	if create, due := r.createDatabase[id.Database]; due {
 		delete(r.createDatabase, id.Database)
-		for _, text := range []string{"DROP DATABASE IF EXISTS " + quoteName(id.Database), create, "USE " + quoteName(id.Database)} {
+		for _, text := range []string{"DROP DATABASE IF EXISTS " + schemas.QuoteName(id.Database), create, "USE " + schemas.QuoteName(id.Database)} {
 			r.creates = append(r.creates, schemas.SchemaChange{Database: id.Database, DDL: text})
 		}
 	}
@@ -165,7 +165,7 @@ func (r *serverReader) record(id schemas.TableID, created []schemas.SchemaChange
 func (r *serverReader) readTable(id schemas.TableID) ([]schemas.SchemaChange, error) {
 	catalog := r.catalog
 	var effect Effect
-	rows, err := query(r.q, 2, "SHOW CREATE TABLE "+quoteTable(id))
+	rows, err := query(r.q, 2, "SHOW CREATE TABLE "+id.Quoted())
 	if len(rows) > 0 {
 		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), MariaDB: r.mariaDB, shown: true}))
 		if table := catalog.Table(id); table != nil {

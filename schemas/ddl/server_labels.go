@@ -38,7 +38,7 @@ func labelQuery(id schemas.TableID, column *schemas.Column, places []int) string
 		"SELECT CAST(-1 AS SIGNED), NULL UNION ALL SELECT -1, t.%s FROM %s AS t WHERE FALSE UNION ALL "+
 		"SELECT asked.place, %s FROM labels, (%s) AS asked WHERE labels.place < 0"+
 		") SELECT CONCAT(label) FROM labels WHERE place >= 0 ORDER BY place",
-		quoteName(column.Name), quoteTable(id), stored, strings.Join(asked, " UNION ALL "))
+		schemas.QuoteName(column.Name), id.Quoted(), stored, strings.Join(asked, " UNION ALL "))
 }
 
 // askLabels returns a row for the label at each place. MariaDB would cut a SET in labelQuery
@@ -49,7 +49,7 @@ func (r *serverReader) askLabels(id schemas.TableID, column *schemas.Column, pla
 	}
 	for _, place := range places {
 		if _, err := r.q(fmt.Sprintf("BEGIN NOT ATOMIC DECLARE label TYPE OF %s.%s DEFAULT 1 << %d; SET @label = CONCAT(label); END",
-			quoteTable(id), quoteName(column.Name), place)); err != nil {
+			id.Quoted(), schemas.QuoteName(column.Name), place)); err != nil {
 			return nil, err
 		}
 		label, err := r.q("SELECT @label")
@@ -70,12 +70,12 @@ func (r *serverReader) recoverLabels(table *schemas.Table) error {
 		}
 		rows, err := r.askLabels(table.ID, &column, places)
 		if err != nil {
-			return fmt.Errorf("read the labels of column %s of %s: %w", quoteName(column.Name), table.ID, err)
+			return fmt.Errorf("read the labels of column %s of %s: %w", schemas.QuoteName(column.Name), table.ID, err)
 		}
 		column.Labels = slices.Clone(column.Labels) // other tables may share them
 		for i, place := range places {
 			if len(rows) != len(places) || len(rows[i]) != 1 || fitInto(rows[i][0], utf8mb3) != column.Labels[place] {
-				return fmt.Errorf("column %s: %w", quoteName(column.Name), errDoubtfulLabel)
+				return fmt.Errorf("column %s: %w", schemas.QuoteName(column.Name), errDoubtfulLabel)
 			}
 			column.Labels[place] = rows[i][0]
 		}

@@ -16,7 +16,6 @@ package ddl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -250,7 +249,3 @@ func distinct(ids []schemas.TableID) []schemas.TableID {
 		return repeat
 	})
 }
-
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func quoteTable(id schemas.TableID) string { return quoteName(id.Database) + "." + quoteName(id.Name) }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/binwire/binwire/schemas"
 )
 
 // unannounced matches the statements about no table for which Debezium publishes no record.
@@ -60,7 +62,7 @@ func (p *parser) wording(start, end int) string {
 		next := tokens.next()
 		out.WriteString(tokens.source[previous.end():t.start])
 		if needsBackticks(previous, t, next) {
-			out.WriteString(quoteName(t.text))
+			out.WriteString(schemas.QuoteName(t.text))
 		} else {
 			out.WriteString(singleQuoted(t))
 		}
