@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -49,6 +50,11 @@ func (c *Conn) loginError(err error) error {
 	if refusal := c.tlsRefusal(err); refusal != nil {
 		return refusal
 	}
+	// go-mysql has only words for this. Each further attempt would count towards max_connect_errors, and so get the host blocked.
+	if Code(err) == 0 && strings.Contains(err.Error(), "auth plugin") {
+		return obstacle{ErrLogin, fmt.Errorf("MySQL at %s asks for a kind of login that binwire lacks: %w; give the account (database.user) "+
+			"caching_sha2_password, mysql_native_password or ed25519, by ALTER USER", c.Address(), err)}
+	}
 	err = c.describe(err)
 	refuse := func(kind error, wayOn string) error { return obstacle{kind, fmt.Errorf("%w; %s", err, wayOn)} }
 	switch Code(err) {
@@ -74,20 +80,50 @@ func (c *Conn) loginError(err error) error {
 // unsafeError is our own refusal to log in. Another attempt would meet it again.
 type unsafeError struct{ error }
 
-// loginSocket keeps the password off an unencrypted connection: go-mysql sends it as it is to any server that asks.
+// loginSocket makes up for what go-mysql gets wrong in a login without TLS. With TLS, it sees no packets.
 type loginSocket struct {
 	*socket
 	// bare is the password as that answer has it, until the login is over.
 	bare []byte
-	// refusal is kept here because go-mysql keeps only the text of a failed write.
+	// awaitsKey says that the server has been asked for the RSA key with which to encrypt the password.
+	awaitsKey bool
+	// refusal is kept here because go-mysql keeps only the text of a failed read or write.
 	refusal error
 }
 
-func (s *loginSocket) Write(packet []byte) (int, error) {
-	if len(s.bare) > 1 && bytes.Equal(packet[min(4, len(packet)):], s.bare) {
-		s.refusal = unsafeError{obstacle{ErrNeedsTLS, fmt.Errorf("the server at %s asks for the password in clear text, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr())}}
-		return 0, s.refusal
+// sha2Switch matches the start of a request to log in by one of the SHA-256 plugins, after its first byte.
+var sha2Switch = regexp.MustCompile(`^(sha256|caching_sha2)_password\x00`)
+
+func payloadOf(packet []byte) []byte { return packet[min(4, len(packet)):] }
+
+func (s *loginSocket) refuse(why string) error {
+	s.refusal = unsafeError{obstacle{ErrNeedsTLS, fmt.Errorf("the server at %s %s, on a connection without TLS; set database.ssl.mode=required", s.RemoteAddr(), why)}}
+	return s.refusal
+}
+
+func (s *loginSocket) Read(p []byte) (int, error) {
+	const scrambleSize = 20
+	n, err := s.socket.Read(p)
+	switch payload := payloadOf(p[:n]); {
+	case s.bare == nil || len(payload) == 0:
+	case s.awaitsKey && payload[0] == gomysql.ERR_HEADER: // go-mysql would take it for the key, and panic
+		return 0, s.refuse("has no RSA key to protect the password")
+	case payload[0] == gomysql.EOF_HEADER:
+		// go-mysql takes the zero that ends the scramble for part of it, which garbles a password from its 21st byte on.
+		if plugin := sha2Switch.Find(payload[1:]); plugin != nil && len(payload) == 1+len(plugin)+scrambleSize+1 {
+			p[0]--
+			n--
+		}
 	}
+	return n, err
+}
+
+func (s *loginSocket) Write(packet []byte) (int, error) {
+	const keyRequest = "\x02"
+	if len(s.bare) > 1 && bytes.Equal(payloadOf(packet), s.bare) { // go-mysql sends it to any server that asks
+		return 0, s.refuse("asks for the password in clear text")
+	}
+	s.awaitsKey = string(payloadOf(packet)) == keyRequest
 	n, err := s.socket.Write(packet)
 	// A server that turns a login down, as for its certificate, says why and hangs up. The read that follows gets the reason.
 	if s.bare != nil && (errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET)) {

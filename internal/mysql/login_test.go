@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -11,8 +12,15 @@ import (
 	"github.com/binwire/binwire/internal/config"
 )
 
-func TestThePasswordIsNotSentInClear(t *testing.T) {
-	const password = "open sesame"
+const password = "open sesame"
+
+// greeting offers no TLS.
+const greeting = "\x0a8.4.0\x00\x01\x00\x00\x0012345678\x00\xff\xf7\xff\x02\x00\x08\x00\x15" +
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00123456789012\x00mysql_native_password\x00"
+
+// dialScript dials a server that greets and answers the login with a packet. It returns what the server received.
+func dialScript(t *testing.T, answer string) ([]byte, error) {
+	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -26,9 +34,7 @@ func TestThePasswordIsNotSentInClear(t *testing.T) {
 			return
 		}
 		defer func() { _ = conn.Close() }()
-		// A greeting without TLS, and then the request that a PAM or LDAP account leads to.
-		greeting := "\x0a8.4.0\x00\x01\x00\x00\x0012345678\x00\xff\xf7\xff\x02\x00\x08\x00\x15" + strings.Repeat("\x00", 10) + "123456789012\x00mysql_native_password\x00"
-		for i, packet := range []string{greeting, "\xfemysql_clear_password\x00"} {
+		for i, packet := range []string{greeting, answer} {
 			_, _ = conn.Write(append([]byte{byte(len(packet)), 0, 0, byte(2 * i)}, packet...))
 		}
 		all, _ := io.ReadAll(conn)
@@ -36,7 +42,20 @@ func TestThePasswordIsNotSentInClear(t *testing.T) {
 	}()
 	port := netip.MustParseAddrPort(listener.Addr().String()).Port()
 	_, err = Dial(t.Context(), config.Database{Host: "127.0.0.1", Port: int(port), User: "u", Password: password})
-	if err == nil || IsLost(err) || !strings.Contains(err.Error(), "clear text") || bytes.Contains(<-received, []byte(password)) {
+	return <-received, err
+}
+
+func TestThePasswordIsNotSentInClear(t *testing.T) {
+	received, err := dialScript(t, "\xfemysql_clear_password\x00") // as for a PAM or LDAP account
+	if err == nil || IsLost(err) || !strings.Contains(err.Error(), "clear text") || bytes.Contains(received, []byte(password)) {
 		t.Errorf("the login ended in: %v", err)
+	}
+}
+
+func TestAnUnknownPluginIsNotTriedAgain(t *testing.T) {
+	for _, plugin := range []string{"dialog", "parsec", "authentication_ldap_sasl_client"} {
+		if _, err := dialScript(t, "\xfe"+plugin+"\x00"); !errors.Is(err, ErrLogin) || IsLost(err) || !strings.Contains(err.Error(), plugin) {
+			t.Errorf("the login ended in: %v", err)
+		}
 	}
 }
