@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 )
@@ -14,12 +15,21 @@ var passing = []uint16{
 	gomysql.ER_NET_READ_ERROR, gomysql.ER_NET_READ_INTERRUPTED, gomysql.ER_NET_ERROR_ON_WRITE, gomysql.ER_NET_WRITE_INTERRUPTED,
 	gomysql.ER_TOO_MANY_USER_CONNECTIONS, gomysql.ER_USER_LIMIT_REACHED, gomysql.ER_LOCK_WAIT_TIMEOUT, gomysql.ER_LOCK_DEADLOCK,
 	gomysql.ER_QUERY_INTERRUPTED, gomysql.ER_ABORTING_CONNECTION,
+	gomysql.ER_MAX_PREPARED_STMT_COUNT_REACHED, gomysql.ER_NEED_REPREPARE,
 	1927, // MariaDB's ER_CONNECTION_KILLED
 	1969, // MariaDB's ER_STATEMENT_TIMEOUT
 	3024, // ER_QUERY_TIMEOUT
 	3032, // ER_SERVER_OFFLINE_MODE
 	3169, // ER_SESSION_WAS_KILLED
 	4031, // ER_CLIENT_INTERACTION_TIMEOUT
+	6400, // ER_SERVER_OFFLINE_MODE_REASON, which MySQL 9 has beside 3032
+	6401, // ER_SERVER_OFFLINE_MODE_USER, likewise
+}
+
+func isPassing(answer *gomysql.MyError) bool {
+	// A Galera node that is out of its cluster uses the code with which a proxy refuses a command for good.
+	unready := answer.Code == gomysql.ER_UNKNOWN_COM_ERROR && strings.HasPrefix(answer.Message, "WSREP")
+	return unready || slices.Contains(passing, answer.Code)
 }
 
 // The obstacles on the way to a login, for errors.Is.
@@ -97,7 +107,7 @@ func (c *Conn) describe(err error) error {
 		return Lost(fmt.Errorf("lost the connection to MySQL at %s: %w; check the server and the network", c.Address(), err))
 	}
 	err = fmt.Errorf("MySQL at %s answered: %w", c.Address(), answer)
-	if slices.Contains(passing, answer.Code) {
+	if isPassing(answer) {
 		return Lost(err)
 	}
 	return err

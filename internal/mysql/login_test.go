@@ -59,3 +59,12 @@ func TestAnUnknownPluginIsNotTriedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnreadyGaleraNodeIsTriedAgain(t *testing.T) {
+	const unknownCommand = "\xff\x17\x04#08S01"
+	for message, lost := range map[string]bool{"WSREP has not yet prepared node for application use": true, "Unknown command": false} {
+		if _, err := dialScript(t, unknownCommand+message); Code(err) != 1047 || IsLost(err) != lost {
+			t.Errorf("lost is %v for: %v", IsLost(err), err)
+		}
+	}
+}

@@ -12,6 +12,8 @@ import (
 const (
 	// writeWait is how long the server waits for us to read.
 	writeWait = 24 * time.Hour
+	// idleWait is the servers' default for wait_timeout.
+	idleWait = 8 * time.Hour
 	// lockWait bounds the time for which a query that DDL holds up also holds up the queries behind it.
 	lockWait = 5 * time.Second
 )
@@ -24,7 +26,8 @@ func (c *Conn) setUp() error {
 	session := fmt.Sprintf("SET NAMES utf8mb4, autocommit=1, lock_wait_timeout=%d, net_write_timeout=%d, "+
 		"sql_select_limit=%d, max_join_size=%[3]d, sql_big_selects=1 /*!50708 , max_execution_time=0 */ /*M! , max_statement_time=0 */",
 		lockWait/time.Second, writeWait/time.Second, uint64(math.MaxUint64))
-	if _, err := c.Query(session); err != nil || len(c.settings.InitialStatements) == 0 {
+	// A connection is idle while another scans the binlog. Under a short wait_timeout, no start would outlast that.
+	if _, err := c.Query(fmt.Sprintf("%s, wait_timeout=%d", session, idleWait/time.Second)); err != nil || len(c.settings.InitialStatements) == 0 {
 		return err
 	}
 	if c.settings.ReadOnly {
