@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 
 	"github.com/binwire/binwire/offsets"
 )
@@ -114,6 +115,8 @@ type parser struct {
 	mariaDB, checksums bool
 	file               string
 	pos                uint64
+	// reported is how far into the file the server has said that it has come.
+	reported uint64
 	// resume is about where the first transaction is expected, if it was asked for by GTID and that is known.
 	resume offsets.Position
 }
@@ -151,7 +154,7 @@ func (p *parser) place(e *Event, size uint64, end uint32) error {
 			return p.damaged("a rotate event names no file")
 		}
 		p.file, p.pos = string(e.Body[8:]), binary.LittleEndian.Uint64(e.Body)
-		e.Start = p.pos
+		e.Start, p.reported = p.pos, 0
 	case e.Type == FormatDescription && end == 0, e.Type == startEncryption, e.Type == Heartbeat, e.Type == HeartbeatV2, e.artificial:
 		// These take no room: the first two are sent out of their place, to a reader that starts in mid-file.
 	case end == 0: // from 11.4 on, MariaDB leaves it out within a transaction
@@ -172,8 +175,17 @@ func (p *parser) place(e *Event, size uint64, end uint32) error {
 	reports := e.Type == Heartbeat && string(e.Body) == p.file || e.Type == gtidList && e.artificial
 	if ahead := int32(end - uint32(p.pos)); reports && ahead > 0 {
 		e.End += uint64(ahead)
+		p.reported = e.End
 	}
 	return nil
+}
+
+// isBefore reports whether the server has certainly not come as far as a place. Its reports can be followed for only 2 GiB.
+func (p *parser) isBefore(file string, pos uint64) bool {
+	if file != p.file {
+		return offsets.CompareFiles(p.file, file) < 0
+	}
+	return pos <= math.MaxInt32 && max(p.pos, p.reported) < pos
 }
 
 const checkTheFile = "check the file with mysqlbinlog --verify-binlog-checksum, and read from a server whose copy is whole"

@@ -152,11 +152,13 @@ func (s *Stream) run() {
 	for err == nil {
 		err = s.advance()
 	}
-	switch {
+	switch end, known := s.conn.SendableEnd(); {
 	case !errors.Is(err, errEnd):
 		s.err = s.conn.Needs("REPLICATION SLAVE", s.request.explain(err))
 	case !s.request.StopAtEnd && s.request.ServerID != 0:
 		s.err = mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream, as it does when it shuts down", s.conn.Address()))
+	case known && s.parser.isBefore(end.File, end.Pos): // the server's last packet is the same as at the true end
+		s.err = mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream before %s:%d, as it does after KILL QUERY", s.conn.Address(), end.File, end.Pos))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // BinlogEnd is where the server will write its next transaction.
@@ -53,7 +54,15 @@ func (c *Conn) BinlogEnd() (end BinlogEnd, err error) {
 		end.Executed = strings.ReplaceAll(status[4], "\n", "")
 	}
 	end.Pos, err = strconv.ParseUint(status[1], 10, 64)
+	c.end, c.endReadAt = end, time.Now()
 	return end, err
+}
+
+// SendableEnd is the last end that this connection read, once the server should be able to send all before it.
+// MySQL shows a position before it has synced the file that far, and sends only what it has synced.
+func (c *Conn) SendableEnd() (end BinlogEnd, known bool) {
+	const longestSync = 2 * time.Second
+	return c.end, c.end.File != "" && time.Since(c.endReadAt) > longestSync
 }
 
 func (c *Conn) monitorPrivilege() string {

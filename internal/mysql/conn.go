@@ -28,6 +28,9 @@ type Conn struct {
 	// server is what Inspect found.
 	server    Server
 	encrypted bool
+	// end is the last that BinlogEnd read, at endReadAt.
+	end       BinlogEnd
+	endReadAt time.Time
 	// statement is the id of the last one that Select prepared, or 0.
 	statement uint32
 }
