@@ -38,14 +38,20 @@ func (t *table) column(name string) string {
 // rowsQuery selects the rows of a span in order, or all of a whole table.
 func (t *table) rowsQuery(s span, limit int, jsonTypes bool) (string, error) {
 	conditions, err := t.within(s)
-	if t.Where != "" {
-		conditions = append(conditions, "(\n"+t.Where+"\n)")
-	}
+	conditions = append(conditions, t.filter()...)
 	query := "SELECT " + t.selectList(t.fields, jsonTypes) + " FROM " + t.source() + where(conditions) + t.orderBy()
 	if limit > 0 {
 		query += " LIMIT " + strconv.Itoa(limit)
 	}
 	return query, err
+}
+
+// filter is the user's condition, if there is one.
+func (t *table) filter() []string {
+	if t.Where == "" {
+		return nil
+	}
+	return []string{"(\n" + t.Where + "\n)"}
 }
 
 // boundaryQuery selects the key that lies so many rows of the table after another.

@@ -22,24 +22,27 @@ func (r *Reader) Row(ctx context.Context, definition *schemas.Table, wanted []bo
 		c := &definition.Columns[column]
 		conditions[i] = t.column(c.Name) + "<=>" + slotLiteral(c, like[column])
 	}
-	query := "SELECT " + t.selectList(t.fields, true) + " FROM " + definition.ID.Quoted() + where(conditions) + " LIMIT 1"
 	err = r.ask(ctx, func(conn *mysql.Conn) (err error) {
-		row, err = t.selectRow(conn, query)
+		row, err = t.selectRow(conn, t.indexed()+where(conditions))
 		return err
 	})
 	return row, err
 }
 
-func (t *table) selectRow(conn *mysql.Conn, query string) ([]schemas.Value, error) {
-	result, err := conn.Select(query)
-	if err != nil {
-		return nil, err
-	}
-	row, err := t.firstRow(result)
-	return row, errors.Join(err, result.Close())
+// selectRow reads the first row that a query with this FROM clause has.
+func (t *table) selectRow(conn *mysql.Conn, from string) (row []schemas.Value, err error) {
+	err = withJSONTypes(false, func(jsonTypes bool) error {
+		result, err := conn.Select("SELECT " + t.selectList(t.fields, jsonTypes) + " FROM " + from + " LIMIT 1")
+		if err != nil {
+			return err
+		}
+		row, err = t.firstRow(result, jsonTypes)
+		return errors.Join(err, result.Close())
+	})
+	return row, err
 }
 
-func (t *table) firstRow(result *mysql.Rows) ([]schemas.Value, error) {
+func (t *table) firstRow(result *mysql.Rows, jsonTypes bool) ([]schemas.Value, error) {
 	fields, err := withTypes(t.fields, result.Types)
 	if err != nil {
 		return nil, err
@@ -54,6 +57,9 @@ func (t *table) firstRow(result *mysql.Rows) ([]schemas.Value, error) {
 	}
 	if !found {
 		return nil, ErrNoRow
+	}
+	if !jsonTypes && decoder.NeedsJSONTypes(image) {
+		return nil, errNeedsJSONTypes
 	}
 	row := make([]schemas.Value, len(t.Table.Columns))
 	_, err = decoder.Decode(image, row, new([]byte))

@@ -18,11 +18,7 @@ func (r *Reader) Sample(ctx context.Context, target Target) (row []schemas.Value
 		if err := t.checkSelect(conn); err != nil {
 			return t.blame("its snapshot.select.statement.overrides", err)
 		}
-		query, err := t.rowsQuery(span{}, 1, true)
-		if err == nil {
-			row, err = t.selectRow(conn, query)
-		}
-		if err != nil {
+		if row, err = t.selectRow(conn, t.source()+where(t.filter())); err != nil {
 			return t.explain(err)
 		}
 		return nil

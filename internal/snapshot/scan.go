@@ -12,8 +12,6 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-var errNeedsJSONTypes = errors.New("a document needs the types of its scalars")
-
 // buffer has room for a block, and for an ordinary row that crosses its end.
 type buffer [blockBytes + blockBytes/8]byte
 

@@ -205,7 +205,7 @@ func (t *table) checkWhere(conn *mysql.Conn) error {
 	}
 	_, err := conn.FieldNames("SELECT 1 FROM " + t.source() + " WHERE TRUE AND " + t.Where)
 	if err == nil {
-		_, err = conn.FieldNames("SELECT 1 FROM " + t.source() + " WHERE TRUE AND (\n" + t.Where + "\n)")
+		_, err = conn.FieldNames("SELECT 1 FROM " + t.source() + where(t.filter()))
 	}
 	return err
 }

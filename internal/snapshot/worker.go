@@ -148,19 +148,16 @@ func (w *worker) checkPlan(c *piece, rows int) error {
 	})
 }
 
-// read reads a piece. If a document turns out to need its types, the query is run again with them.
 func (w *worker) read(c *piece) error {
-	scan := &scan{worker: w, piece: c, jsonTypes: c.jsonTypes.Load()}
-	for {
-		query, err := c.rowsQuery(c.span, c.limit, scan.jsonTypes)
+	scan := &scan{worker: w, piece: c}
+	return withJSONTypes(c.jsonTypes.Load(), func(jsonTypes bool) error {
+		scan.jsonTypes = jsonTypes
+		query, err := c.rowsQuery(c.span, c.limit, jsonTypes)
 		if err != nil {
 			return err
 		}
-		if err = w.query(c, query, scan.readRows); !errors.Is(err, errNeedsJSONTypes) {
-			return err
-		}
-		scan.jsonTypes = true
-	}
+		return w.query(c, query, scan.readRows)
+	})
 }
 
 // query runs a query, and discards the rows that read leaves.

@@ -31,3 +31,26 @@ func TestARowIsReselectedByAKeyOfAnyType(t *testing.T) {
 		c.follows("DROP TABLE IF EXISTS t; CREATE TABLE t (id "+column+" PRIMARY KEY, n INT); INSERT INTO t VALUES ("+value+", NULL); SET sql_log_bin=0; UPDATE t SET n=1", `c t {"n":1}`)
 	}
 }
+
+// MySQL 5.7 has no JSON_TABLE.
+func TestADocumentsTypesAreAskedForOnlyIfNeeded(t *testing.T) {
+	t.Parallel()
+	db := stack.Use(stack.StartMySQL(stack.MySQLConfig{Version: aMySQL(), Options: []string{"--log-output=TABLE", "--general-log"}}))(t)
+	c := newCapture(t, db, "CREATE TABLE t (id INT PRIMARY KEY, j JSON)", reselecting.With(stack.Config{"post.processors.again.reselect.error.handling.mode": "fail"}))
+	c.catchUp()
+	for _, step := range []struct{ document, asked string }{{"JSON_ARRAY(1.5e0,'a')", "0"}, {"JSON_ARRAY(123456789.5,123456789.1e0)", "1"}} {
+		c.exec("DELETE FROM t")
+		c.catchUp()
+		c.take()
+		c.exec("INSERT INTO t VALUES (1," + step.document + "),(2,NULL); SET sql_log_bin=0; UPDATE t SET j=" + step.document)
+		c.catchUp()
+		rows := takeAs[struct{ After struct{ J string } }](c)
+		if len(rows) != 2 || rows[0] != rows[1] {
+			t.Errorf("the logged and the reselected document are %v", rows)
+		}
+		asked := stack.Must(db.Query("SELECT COUNT(*) FROM mysql.general_log WHERE command_type='Prepare' AND argument LIKE '%JSON_TABLE%'"))(t)[0][0]
+		if asked != step.asked {
+			t.Errorf("after %s, types have been asked for %s times", step.document, asked)
+		}
+	}
+}
