@@ -82,7 +82,8 @@ func newServerReader(q Querier, include func(database string) bool) (*serverRead
 	if _, err := q(sessionSettings); err != nil {
 		return nil, fmt.Errorf("prepare to read table definitions: %w", err)
 	}
-	rows, err := query(q, 4, "SELECT @@lower_case_table_names, @@character_set_server, @@collation_server, @@version")
+	// MariaDB's @@version can be set to any text.
+	rows, err := query(q, 4, "SELECT @@lower_case_table_names, @@character_set_server, @@collation_server, CONCAT('' /*M! , 'MariaDB' */)")
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	gomysql "github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/schemas"
 )
 
@@ -69,7 +72,8 @@ func (r *serverReader) recoverLabels(table *schemas.Table) error {
 			continue
 		}
 		rows, err := r.askLabels(table.ID, &column, places)
-		if err != nil {
+		// MySQL 5.7 has no recursive queries, so its labels stay in doubt.
+		if err != nil && mysql.Code(err) != gomysql.ER_PARSE_ERROR {
 			return fmt.Errorf("read the labels of column %s of %s: %w", schemas.QuoteName(column.Name), table.ID, err)
 		}
 		column.Labels = slices.Clone(column.Labels) // other tables may share them

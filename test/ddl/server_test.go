@@ -141,3 +141,23 @@ func TestLowerCaseTableNames(t *testing.T) {
 		t.Errorf("labels = %q after CREATE ... SELECT into MyISAM", labels)
 	}
 }
+
+func TestLabelsStayInDoubtWithoutRecursiveQueries(t *testing.T) {
+	session := openSession(t, db)
+	stack.Check(t, session.Exec("CREATE DATABASE doubt;\nCREATE TABLE doubt.t (e ENUM('why?'));"))
+	defer func() { stack.Check(t, session.Exec("DROP DATABASE doubt")) }()
+	asOn57 := func(sql string) ([][]string, error) {
+		return querier(session)(strings.Replace(sql, "WITH RECURSIVE", "UNKNOWN", 1))
+	}
+	if table := stack.Must(ddl.ReadTable(asOn57, schemas.TableID{Database: "doubt", Name: "t"}))(t); !strings.Contains(table.Unknown, "emoji") {
+		t.Errorf("the table is %+v", table)
+	}
+}
+
+func TestMariaDBIsKnownUnderAnotherVersion(t *testing.T) {
+	session := openSession(t, stack.Use(stack.StartMySQL(stack.MySQLConfig{Version: stack.MariaDB, Options: []string{"--version=8.0.33"}}))(t))
+	stack.Check(t, session.Exec("CREATE DATABASE d;\nCREATE TABLE d.t (b TEXT, UNIQUE (b));"))
+	if table := stack.Must(ddl.ReadTable(querier(session), schemas.TableID{Database: "d", Name: "t"}))(t); len(table.Columns) != 2 || !table.Columns[1].Hidden {
+		t.Errorf("the table lacks its hidden hash: %+v", table)
+	}
+}
