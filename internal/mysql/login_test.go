@@ -60,10 +60,19 @@ func TestAnUnknownPluginIsNotTriedAgain(t *testing.T) {
 	}
 }
 
-func TestAnUnreadyGaleraNodeIsTriedAgain(t *testing.T) {
-	const unknownCommand = "\xff\x17\x04#08S01"
-	for message, lost := range map[string]bool{"WSREP has not yet prepared node for application use": true, "Unknown command": false} {
-		if _, err := dialScript(t, unknownCommand+message); Code(err) != 1047 || IsLost(err) != lost {
+func TestPassingRefusalsAreTriedAgain(t *testing.T) {
+	for _, c := range []struct {
+		code    uint16
+		message string
+		lost    bool
+	}{
+		{1047, "WSREP has not yet prepared node for application use", true},
+		{1047, "Unknown command", false},
+		{6400, "The server is currently in offline mode since 2026-01-01, reason: maintenance", true},
+		{6401, "The server is currently in offline mode since 2026-01-01, set by user root", true},
+	} {
+		packet := string([]byte{0xff, byte(c.code), byte(c.code >> 8)}) + "#HY000" + c.message
+		if _, err := dialScript(t, packet); Code(err) != c.code || IsLost(err) != c.lost {
 			t.Errorf("lost is %v for: %v", IsLost(err), err)
 		}
 	}
