@@ -109,11 +109,6 @@ func (c *conn) fail(cause error) {
 	c.pending = nil
 }
 
-func (e linkError) because(cause error, sent bool) error {
-	e.cause, e.sent = cause, sent
-	return &e
-}
-
 // correlationID returns the id for the next request.
 func (c *conn) correlationID() int32 {
 	c.nextID++

@@ -22,6 +22,11 @@ type coordinatorKey struct {
 	name string
 }
 
+// atCoordinator is withCoordinator, retried.
+func (c *Client) atCoordinator(ctx context.Context, key coordinatorKey, attempt func(broker string) error) error {
+	return c.retry(ctx, func() error { return c.withCoordinator(ctx, key, attempt) })
+}
+
 // withCoordinator makes one attempt at something that needs the coordinator of a group or a transactional id.
 func (c *Client) withCoordinator(ctx context.Context, key coordinatorKey, attempt func(broker string) error) error {
 	broker, err := c.coordinator(ctx, key)

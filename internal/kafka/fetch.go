@@ -29,16 +29,20 @@ type abortedTransaction struct {
 	firstOffset int64
 }
 
-// fetch returns the log from the batch that holds an offset, or nothing if the broker throttles us.
-func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, isolation Isolation) (fetched, error) {
-	request := &fetch.Request{
-		ReplicaID: noReplica, MaxWaitTime: milliseconds(fetchWait), MinBytes: 1, MaxBytes: fetchSize,
+// fetchRequest asks for up to size bytes of one partition, and lets the broker wait for the first of them.
+func fetchRequest(tp TopicPartition, offset int64, isolation Isolation, size int32, wait time.Duration) *fetch.Request {
+	return &fetch.Request{
+		ReplicaID: noReplica, MaxWaitTime: milliseconds(wait), MinBytes: 1, MaxBytes: size,
 		IsolationLevel: int8(isolation), SessionEpoch: noFetchSession,
 		Topics: []fetch.RequestTopic{{Topic: tp.Topic, Partitions: []fetch.RequestPartition{{
-			Partition: tp.Partition, CurrentLeaderEpoch: noLeaderEpoch, FetchOffset: offset,
-			LogStartOffset: -1, PartitionMaxBytes: fetchSize,
+			Partition: tp.Partition, CurrentLeaderEpoch: noLeaderEpoch, FetchOffset: offset, LogStartOffset: -1, PartitionMaxBytes: size,
 		}}}},
 	}
+}
+
+// fetch returns the log from the batch that holds an offset, or nothing if the broker throttles us.
+func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, isolation Isolation) (fetched, error) {
+	request := fetchRequest(tp, offset, isolation, fetchSize, fetchWait)
 	var result fetched
 	err := c.retry(ctx, func() (err error) {
 		if result, err = c.fetchOnce(ctx, tp, request); err == nil {

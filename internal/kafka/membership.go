@@ -15,14 +15,13 @@ import (
 // leaveWait is how long a member that is stopping tries to say so.
 const leaveWait = 2 * time.Second
 
-func (g *Group) retryAtCoordinator(ctx context.Context, attempt func(broker string) error) error {
-	key := coordinatorKey{groupCoordinator, g.options.Group}
-	return g.client.retry(ctx, func() error { return g.client.withCoordinator(ctx, key, attempt) })
+func (g *Group) coordinator() coordinatorKey {
+	return coordinatorKey{groupCoordinator, g.options.Group}
 }
 
 // join takes a seat in the group's next generation, and returns its assignment.
 func (g *Group) join(ctx context.Context) (current seat, assignment []byte, err error) {
-	err = g.retryAtCoordinator(ctx, func(broker string) error {
+	err = g.client.atCoordinator(ctx, g.coordinator(), func(broker string) error {
 		joined, err := g.requestSeat(ctx, broker)
 		if err != nil {
 			return err
@@ -95,7 +94,7 @@ func (g *Group) leave(ctx context.Context) {
 // tell sends a heartbeat or a leave. Both answers start with a throttle time and an error code, which kafka-go's
 // types have the wrong way round, so that they read a refusal as success.
 func (g *Group) tell(ctx context.Context, request protocol.Message) error {
-	return g.retryAtCoordinator(ctx, func(broker string) error {
+	return g.client.atCoordinator(ctx, g.coordinator(), func(broker string) error {
 		return g.client.tell(ctx, broker, request)
 	})
 }

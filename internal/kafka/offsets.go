@@ -33,6 +33,16 @@ func (c *Client) EndOffsets(ctx context.Context, partitions []TopicPartition) (m
 	return ends, nil
 }
 
+// StartOffsets returns where each partition begins, which is after 0 once records have been deleted from it other than by compaction.
+// Partitions that do not exist are left out.
+func (c *Client) StartOffsets(ctx context.Context, partitions []TopicPartition) (map[TopicPartition]int64, error) {
+	starts, err := c.edges(ctx, partitions, logStart)
+	if err != nil {
+		return nil, fmt.Errorf("find the start of the log: %w", err)
+	}
+	return starts, nil
+}
+
 func (c *Client) edges(ctx context.Context, partitions []TopicPartition, edge logEdge) (map[TopicPartition]int64, error) {
 	// A broker refuses a request that names a partition twice.
 	var wanted []TopicPartition

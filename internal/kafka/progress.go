@@ -29,7 +29,7 @@ type Progress struct {
 func (c *Client) Progress(ctx context.Context, group string, tp TopicPartition) (Progress, error) {
 	request := &offsetfetch.Request{GroupID: group, Topics: []offsetfetch.RequestTopic{{Name: tp.Topic, PartitionIndexes: []int32{tp.Partition}}}}
 	progress := Progress{Next: NoOffset}
-	err := c.atGroup(ctx, group, func(broker string) error {
+	err := c.atCoordinator(ctx, coordinatorKey{groupCoordinator, group}, func(broker string) error {
 		answer, err := call[*offsetfetch.Response](ctx, c, broker, request)
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ func (c *Client) CommitProgress(ctx context.Context, group string, tp TopicParti
 			PartitionIndex: tp.Partition, CommittedOffset: progress.Next, CommittedLeaderEpoch: noLeaderEpoch, CommittedMetadata: progress.Note,
 		}},
 	}}}
-	err := c.atGroup(ctx, group, func(broker string) error {
+	err := c.atCoordinator(ctx, coordinatorKey{groupCoordinator, group}, func(broker string) error {
 		answer, err := call[*offsetcommit.Response](ctx, c, broker, request)
 		if err != nil || len(answer.Topics) == 0 || len(answer.Topics[0].Partitions) == 0 {
 			return err
@@ -66,8 +66,4 @@ func (c *Client) CommitProgress(ctx context.Context, group string, tp TopicParti
 		return fmt.Errorf("commit the offset of group %q in %s: %w", group, tp, err)
 	}
 	return nil
-}
-
-func (c *Client) atGroup(ctx context.Context, group string, attempt func(broker string) error) error {
-	return c.retry(ctx, func() error { return c.withCoordinator(ctx, coordinatorKey{groupCoordinator, group}, attempt) })
 }

@@ -45,16 +45,6 @@ func (c *Client) Read(
 	return nil
 }
 
-// StartOffsets returns where each partition begins, which is after 0 once records have been deleted from it other than by compaction.
-// Partitions that do not exist are left out.
-func (c *Client) StartOffsets(ctx context.Context, partitions []TopicPartition) (map[TopicPartition]int64, error) {
-	starts, err := c.edges(ctx, partitions, logStart)
-	if err != nil {
-		return nil, fmt.Errorf("find the start of the log: %w", err)
-	}
-	return starts, nil
-}
-
 // startAfter returns the start of a log that does not hold an offset, provided that the offset lies before it.
 func (c *Client) startAfter(ctx context.Context, tp TopicPartition, offset int64) (int64, error) {
 	starts, err := c.StartOffsets(ctx, []TopicPartition{tp})

@@ -18,9 +18,6 @@ import (
 // The questions in this file are asked once, and change nothing in the cluster. None looks for a coordinator, since
 // that would create the coordinators' topics: any broker checks the ACL before it says that it is not the one.
 
-// ErrReplicas means that a topic is to have more replicas than there are brokers.
-var ErrReplicas = errors.New("too few brokers")
-
 // TopicAccess is what a client finds of a topic, and may do with it.
 type TopicAccess struct {
 	// Exists is false, too, for a topic that may not be described.

@@ -134,7 +134,7 @@ func (p *Producer) endTransaction(ctx context.Context, commit bool) error {
 	request := &endtxn.Request{
 		TransactionalID: p.transactionalID, ProducerID: p.identity.ID, ProducerEpoch: p.identity.Epoch, Committed: commit,
 	}
-	return p.retryAtCoordinator(ctx, func(broker string) error {
+	return p.client.atCoordinator(ctx, p.coordinator(), func(broker string) error {
 		answer, err := call[*endtxn.Response](ctx, p.client, broker, request)
 		if lost, ok := errors.AsType[*linkError](err); ok && lost.sent {
 			// Only the text of the cause is kept, which makes the error final.
@@ -147,9 +147,8 @@ func (p *Producer) endTransaction(ctx context.Context, commit bool) error {
 	})
 }
 
-func (p *Producer) retryAtCoordinator(ctx context.Context, attempt func(broker string) error) error {
-	key := coordinatorKey{transactionCoordinator, p.transactionalID}
-	return p.client.retry(ctx, func() error { return p.client.withCoordinator(ctx, key, attempt) })
+func (p *Producer) coordinator() coordinatorKey {
+	return coordinatorKey{transactionCoordinator, p.transactionalID}
 }
 
 // enlistLanes adds each partition to a transaction before its first batch in it.
@@ -186,7 +185,7 @@ func (p *Producer) addPartitions(partitions []TopicPartition) error {
 	for name, numbers := range byTopic(partitions) {
 		request.Topics = append(request.Topics, addpartitionstotxn.RequestTopic{Name: name, Partitions: numbers})
 	}
-	return p.retryAtCoordinator(p.life, func(broker string) error {
+	return p.client.atCoordinator(p.life, p.coordinator(), func(broker string) error {
 		answer, err := call[*addpartitionstotxn.Response](p.life, p.client, broker, request)
 		if err != nil {
 			return err

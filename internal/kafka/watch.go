@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"github.com/segmentio/kafka-go/protocol/fetch"
 )
 
 // watchWait is how long a broker holds a watcher's fetch. It is well within silenceLimit.
@@ -26,12 +24,7 @@ func (c *Client) Watch(ctx context.Context, tp TopicPartition, grown func()) err
 
 // awaitEnd returns a partition's high watermark once it is past an offset, or after watchWait.
 func (c *Client) awaitEnd(ctx context.Context, tp TopicPartition, offset int64) (int64, error) {
-	request := &fetch.Request{
-		ReplicaID: noReplica, MaxWaitTime: milliseconds(watchWait), MinBytes: 1, MaxBytes: 1, SessionEpoch: noFetchSession,
-		Topics: []fetch.RequestTopic{{Topic: tp.Topic, Partitions: []fetch.RequestPartition{{
-			Partition: tp.Partition, CurrentLeaderEpoch: noLeaderEpoch, FetchOffset: offset, LogStartOffset: -1, PartitionMaxBytes: 1,
-		}}}},
-	}
+	request := fetchRequest(tp, offset, Uncommitted, 1, watchWait)
 	var result fetched
 	err := c.retry(ctx, func() (err error) {
 		if result, err = c.fetchOnce(ctx, tp, request); err != nil {
