@@ -4,6 +4,9 @@
 //
 // The JSON form of these types is in users' state topics. A change that an
 // older binary would misread needs a new Format and a migration.
+//
+// Nothing here locks. A Store belongs to one goroutine at a time, and so does a
+// GTIDSet, which even a read may change. The other types are plain values.
 package offsets
 
 import (

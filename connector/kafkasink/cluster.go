@@ -75,6 +75,12 @@ func (c realCluster) UseTopics(ctx context.Context, names ...string) (map[string
 	return topics, nil
 }
 
+// MakeTopics creates those of a connector's topics that are missing, as its first record for each would.
+func MakeTopics(ctx context.Context, client *kafka.Client, settings *config.Connector, names []string) error {
+	_, err := realCluster{client, settings.TopicGroups}.UseTopics(ctx, names...)
+	return err
+}
+
 func (c realCluster) idempotentProducer(identity kafka.Identity) producer {
 	return realProducer{c.NewProducer(identity)}
 }

@@ -13,16 +13,10 @@ import (
 // PeekState reads a connector's last state, running or not. It writes nothing and fences nobody.
 func PeekState(ctx context.Context, client *kafka.Client, settings *config.Connector, group string) (*offsets.State, error) {
 	name := cmp.Or(settings.StateTopic, StateTopic(group, settings.Name, settings.Format.TopicPrefix))
-	log := &stateLog{cluster: realCluster{Client: client}, partition: kafka.TopicPartition{Topic: name}, values: map[string][]byte{}}
+	log := newStateLog(realCluster{Client: client}, name)
 	if err := log.readToEnd(ctx, kafka.Committed); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
 		return nil, err
 	}
 	state, err := offsets.ReadState(log.values)
 	return state, log.unreadable(err)
-}
-
-// MakeTopics creates those of a connector's topics that are missing, as its first record for each would.
-func MakeTopics(ctx context.Context, client *kafka.Client, settings *config.Connector, names []string) error {
-	_, err := realCluster{client, settings.TopicGroups}.UseTopics(ctx, names...)
-	return err
 }

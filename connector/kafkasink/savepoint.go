@@ -19,7 +19,7 @@ var ErrNoState = errors.New("the connector has nothing to save")
 // Saved reads the state from which the connector would go on, running or not. It writes nothing and fences nobody.
 func (s *Sink) Saved(ctx context.Context) (*offsets.State, error) {
 	name := cmp.Or(s.settings.StateTopic, s.usualStateTopic())
-	log := &stateLog{cluster: s.cluster, partition: kafka.TopicPartition{Topic: name}, values: map[string][]byte{}}
+	log := newStateLog(s.cluster, name)
 	// The second read finds whatever has replaced a record that Kafka compacted away during the first.
 	for range 2 {
 		if err := log.readToEnd(ctx, kafka.Committed); err != nil && !errors.Is(err, kafka.ErrNoTopic) {

@@ -56,6 +56,20 @@ func (s *session) recoverable(err error) error {
 	return recoverable(err)
 }
 
+// track tells the worker which topics the connector writes.
+func (s *session) track(events []*kafka.Batch) {
+	if s.sink.onWrite == nil {
+		return
+	}
+	last := ""
+	for _, batch := range events {
+		if batch.Topic != last {
+			last = batch.Topic
+			s.sink.onWrite(last)
+		}
+	}
+}
+
 // Expect implements connector.Delivery.
 func (s *session) Expect(ctx context.Context, tables iter.Seq[schemas.TableID]) {
 	s.topics.expect(ctx, tables)

@@ -6,6 +6,10 @@
 // an id; after a crash, those that are found beyond the checkpoint are not sent
 // again. With exactly-once support enabled, records and checkpoint commit in one
 // transaction. docs/delivery.md gives both protocols and their limits.
+//
+// A Sink has one delivery open at a time. Any number of goroutines may prepare
+// units for it; one writes and commits them, in order, and one more waits for
+// their acknowledgements, in the same order.
 package kafkasink
 
 import (

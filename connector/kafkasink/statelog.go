@@ -56,6 +56,10 @@ type stateLog struct {
 	forgiving bool
 }
 
+func newStateLog(c cluster, topic string) *stateLog {
+	return &stateLog{cluster: c, partition: kafka.TopicPartition{Topic: topic}, values: map[string][]byte{}}
+}
+
 func (s *Sink) usualStateTopic() string {
 	return StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
 }
@@ -70,10 +74,8 @@ func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
 	if !topic.Compacted {
 		return nil, fmt.Errorf("the state topic %s is not compacted, so Kafka would delete table definitions from it; set its cleanup.policy to compact", name)
 	}
-	log := &stateLog{
-		cluster: s.cluster, partition: kafka.TopicPartition{Topic: name},
-		batchBytes: min(topic.MaxBatchBytes, stateBatchBytes), values: map[string][]byte{},
-	}
+	log := newStateLog(s.cluster, name)
+	log.batchBytes = min(topic.MaxBatchBytes, stateBatchBytes)
 	if name == usual {
 		return log, nil
 	}
