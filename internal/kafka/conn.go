@@ -51,6 +51,8 @@ type conn struct {
 	pending  []*exchange
 	watchdog *time.Timer // runs while pending is not empty
 	cause    error       // why the connection ended; nil while it lives
+	// mutedUntil is when a broker that enforces a quota will read from the connection again.
+	mutedUntil time.Time
 }
 
 // exchange is a request that has been sent, and later its outcome.
@@ -167,8 +169,25 @@ func (c *conn) progress(e *exchange) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.pending) > 0 && c.pending[0] == e {
-		c.watchdog.Reset(silenceLimit + e.hold)
+		c.rewindLocked()
 	}
+}
+
+// throttled notes the pause that an answer has announced. That silence is no sign of a dead broker.
+func (c *conn) throttled(pause time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mutedUntil = time.Now().Add(pause)
+	c.rewindLocked()
+}
+
+// rewindLocked starts the wait for the oldest exchange anew, or ends it if there is none.
+func (c *conn) rewindLocked() {
+	if len(c.pending) == 0 {
+		c.watchdog.Stop()
+		return
+	}
+	c.watchdog.Reset(max(time.Until(c.mutedUntil), 0) + c.pending[0].hold + silenceLimit)
 }
 
 func (c *conn) oldest() *exchange {
@@ -211,11 +230,7 @@ func (c *conn) answer(e *exchange, frame []byte) {
 		return
 	}
 	c.pending[0], c.pending = nil, c.pending[1:]
-	if len(c.pending) == 0 {
-		c.watchdog.Stop()
-	} else {
-		c.watchdog.Reset(silenceLimit + c.pending[0].hold)
-	}
+	c.rewindLocked()
 	e.frame = frame
 	close(e.done)
 }

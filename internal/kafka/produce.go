@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"net"
 	"slices"
 	"time"
@@ -14,6 +15,8 @@ import (
 const (
 	// produceSize bounds a request of several batches, far below a broker's socket.request.max.bytes.
 	produceSize = 4 << 20
+	// usualRequestLimit is the default of that setting.
+	usualRequestLimit = 100 << 20
 	// allReplicas is acks=all.
 	allReplicas = 0xffff
 	// nullString is the length of a string that is null.
@@ -25,6 +28,7 @@ type flight struct {
 	lanes    []*lane
 	batches  []*Batch // of lanes, in the same order
 	started  time.Time
+	link     *conn
 	exchange *exchange
 	response response // lacks its frame until the exchange is done
 }
@@ -51,7 +55,7 @@ func newProduceEncoder(link *conn, transactionalID string) (*produceEncoder, err
 func (e *produceEncoder) send(f *flight) {
 	id := e.link.correlationID()
 	f.response = response{broker: e.link.origin.broker, api: protocol.Produce, version: e.version}
-	f.exchange = e.link.send(id, e.encode(id, f.batches), 0)
+	f.link, f.exchange = e.link, e.link.send(id, e.encode(id, f.batches), 0)
 }
 
 func (e *produceEncoder) encode(id int32, batches []*Batch) net.Buffers {
@@ -118,11 +122,18 @@ func (f *flight) outcomes() []outcome {
 func (f *flight) answers() (map[TopicPartition]outcome, error) {
 	var err error
 	if f.response.frame, err = f.exchange.wait(); err != nil {
+		// So large a batch travels alone. A broker has no error code for it, and may just as well be down.
+		if size := f.batches[0].Size(); size > usualRequestLimit {
+			err = fmt.Errorf("%w; a broker also hangs up unless its socket.request.max.bytes is above this batch's %d bytes", err, size)
+		}
 		return nil, err
 	}
 	answer, err := decode[*produce.Response](f.response)
 	if err != nil {
 		return nil, err
+	}
+	if answer.ThrottleTimeMs > 0 {
+		f.link.throttled(time.Duration(answer.ThrottleTimeMs) * time.Millisecond)
 	}
 	answered := make(map[TopicPartition]outcome, len(f.lanes))
 	for _, topic := range answer.Topics {

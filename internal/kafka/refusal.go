@@ -89,6 +89,7 @@ var meanings = map[kafkago.Error]struct {
 	kafkago.NotEnoughReplicasAfterAppend: {nil, replicasAdvice},
 	kafkago.LeaderNotAvailable:           {nil, "check that the brokers which hold the topic are running"},
 	kafkago.InvalidReplicationFactor:     {ErrReplicas, "lower the replication factor or add brokers"},
+	kafkago.InvalidRecord:                {nil, "if the record has no key, take compact out of the topic's cleanup.policy"},
 	kafkago.InvalidTimestamp:             {nil, "check this machine's clock against the broker's"},
 	kafkago.InvalidTransactionTimeout:    {nil, "raise the broker's transaction.max.timeout.ms"},
 	kafkago.InvalidSessionTimeout:        {nil, "keep session.timeout.ms between the broker's group.min.session.timeout.ms and group.max.session.timeout.ms"},

@@ -175,7 +175,7 @@ func TestACompactedTopicSaysWhyItRefusesANullKey(t *testing.T) {
 	s := connect(t, broker.Addr())
 	tp := s.newTopic(1, map[string]string{"cleanup.policy": "compact"})[0]
 	err := s.producer().Send(kafka.BuildBatches(tp, make([]kafka.Record, 1), 1000)).Wait(s.ctx)
-	checkError(t, err, nil, "without key")
+	checkError(t, err, nil, "without key", "cleanup.policy")
 }
 
 func TestClosingFailsWhatIsPending(t *testing.T) {
