@@ -41,6 +41,24 @@ func (a *apicurio) latest(ctx context.Context, s subject) (int64, string, error)
 	return a.idOf(found), string(schema), err
 }
 
+func (a *apicurio) read(ctx context.Context, id int64) (string, error) {
+	path := "/ids/globalIds/" + strconv.FormatInt(id, 10) + "?dereference=true"
+	if a.contentIDs {
+		path = "/ids/contentIds/" + strconv.FormatInt(id, 10) + "/"
+	}
+	schema, err := a.call(ctx, http.MethodGet, path, http.Header{}, "")
+	return string(schema), err
+}
+
+func (a *apicurio) list(ctx context.Context) error {
+	var found struct{ Count *int }
+	answer, err := a.call(ctx, http.MethodGet, "/search/artifacts?limit=1", http.Header{}, "")
+	if err == nil && (json.Unmarshal(answer, &found) != nil || found.Count == nil) {
+		return errNoRegistry
+	}
+	return err
+}
+
 func artifactsOf(s subject) string {
 	return "/groups/" + url.PathEscape(cmp.Or(s.group, "default")) + "/artifacts"
 }

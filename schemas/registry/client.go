@@ -1,4 +1,9 @@
 // Package registry gets the ids of Avro schemas from a schema registry, through Confluent's API or Apicurio's own.
+//
+// A record is unreadable, or reads as other values, under the id of a schema of another layout. So an id that was looked up
+// rather than registered is used only if its schema has the layout of ours.
+//
+// Any goroutine may use a Client, which makes one request at a time. It retries nothing but tries each URL in turn.
 package registry
 
 import (
@@ -17,7 +22,7 @@ import (
 // ErrUnavailable is wrapped by a failure that may pass by itself.
 var ErrUnavailable = errors.New("the schema registry is unavailable")
 
-// Client asks one registry, at any of its URLs. It remembers no ids. Any goroutine may use it.
+// Client asks one registry, at any of its URLs. It remembers no ids.
 type Client struct {
 	settings *config.Registry
 
@@ -77,6 +82,26 @@ func (c *Client) ID(ctx context.Context, topic string, isKey bool, schema schema
 		outages = append(outages, fmt.Sprintf("%s: %v", s.url, causeOf(err)))
 	}
 	return 0, fmt.Errorf("%w, so subject %s has to wait: %s", ErrUnavailable, subject, strings.Join(outages, "; "))
+}
+
+// Schema returns the text of the schema that has an id.
+func (c *Client) Schema(ctx context.Context, id int64) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.connectLocked(); err != nil {
+		return "", err
+	}
+	var failure error
+	for _, s := range c.servers {
+		schema, err := s.read(ctx, id)
+		if err == nil || ctx.Err() != nil {
+			return schema, context.Cause(ctx)
+		}
+		if failure = cmp.Or(failure, fmt.Errorf("the schema registry at %s gives no schema for id %d: %w", s.url, id, causeOf(err))); !isOutage(err) {
+			break
+		}
+	}
+	return "", failure
 }
 
 func (c *Client) connectLocked() (err error) {

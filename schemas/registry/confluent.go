@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strconv"
 
 	"github.com/twmb/franz-go/pkg/sr"
 )
@@ -49,12 +50,27 @@ func (c confluent) latest(ctx context.Context, s subject) (int64, string, error)
 	return id, found.Schema, err
 }
 
+func (c confluent) read(ctx context.Context, id int64) (string, error) {
+	var found struct{ Schema string }
+	err := c.client.Do(ctx, http.MethodGet, "/schemas/ids/"+strconv.FormatInt(id, 10), nil, &found)
+	return found.Schema, confluentError(err)
+}
+
+func (c confluent) list(ctx context.Context) error {
+	_, err := c.client.Subjects(sr.WithParams(ctx, sr.SubjectPrefix("binwire-doctor")))
+	return confluentError(err)
+}
+
 func confluentID(id int, err error) (int64, error) {
-	if refusal, ok := errors.AsType[*sr.ResponseError](err); ok {
-		return 0, newStatusError(refusal.StatusCode, refusal.Raw)
-	}
 	if err == nil && id <= 0 {
 		return 0, errNoRegistry
 	}
-	return int64(id), unreadable(err)
+	return int64(id), confluentError(err)
+}
+
+func confluentError(err error) error {
+	if refusal, ok := errors.AsType[*sr.ResponseError](err); ok {
+		return newStatusError(refusal.StatusCode, refusal.Raw)
+	}
+	return unreadable(err)
 }

@@ -2,13 +2,10 @@ package registry
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"sync"
-
-	"github.com/twmb/franz-go/pkg/sr"
 
 	"github.com/binwire/binwire/internal/config"
 )
@@ -42,19 +39,4 @@ func explainProbe(s server, err error) error {
 		return fmt.Errorf("the schema registry at %s refuses the converter: %w; %w", s.url, causeOf(err), ErrCredentials)
 	}
 	return fmt.Errorf("no schema registry can be used at %s: %w; check the converter's URL, with its scheme and path, and its trust store", s.url, causeOf(err))
-}
-
-func (c confluent) list(ctx context.Context) error {
-	_, err := c.client.Subjects(sr.WithParams(ctx, sr.SubjectPrefix("binwire-doctor")))
-	_, err = confluentID(1, err)
-	return err
-}
-
-func (a *apicurio) list(ctx context.Context) error {
-	var found struct{ Count *int }
-	answer, err := a.call(ctx, http.MethodGet, "/search/artifacts?limit=1", http.Header{}, "")
-	if err == nil && (json.Unmarshal(answer, &found) != nil || found.Count == nil) {
-		return errNoRegistry
-	}
-	return err
 }
