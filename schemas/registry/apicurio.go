@@ -27,22 +27,30 @@ func (a *apicurio) register(ctx context.Context, s subject, schema string) (int6
 	return a.idOf(found), err
 }
 
-func (a *apicurio) find(ctx context.Context, s subject, schema string) (int64, error) {
-	found, err := a.version(ctx, http.MethodPost, metaDataOf(s)+"?canonical=true", http.Header{}, schema)
-	return a.idOf(found), err
+// find asks for the very text first, since several versions can share a canonical form.
+func (a *apicurio) find(ctx context.Context, s subject, schema string) (int64, string, error) {
+	found, err := a.version(ctx, http.MethodPost, metaDataOf(s)+"?canonical=false", http.Header{}, schema)
+	if statusOf(err) != http.StatusNotFound {
+		return a.idOf(found), schema, err
+	}
+	return a.versionWithText(ctx, http.MethodPost, metaDataOf(s)+"?canonical=true", schema)
 }
 
 func (a *apicurio) latest(ctx context.Context, s subject) (int64, string, error) {
-	found, err := a.version(ctx, http.MethodGet, metaDataOf(s), http.Header{}, "")
+	return a.versionWithText(ctx, http.MethodGet, metaDataOf(s), "")
+}
+
+func (a *apicurio) versionWithText(ctx context.Context, method, path, body string) (int64, string, error) {
+	found, err := a.version(ctx, method, path, http.Header{}, body)
 	if err != nil {
 		return 0, "", err
 	}
-	schema, err := a.call(ctx, http.MethodGet, "/ids/globalIds/"+strconv.FormatInt(found.GlobalID, 10), http.Header{}, "")
+	schema, err := a.call(ctx, http.MethodGet, textOf(found.GlobalID), http.Header{}, "")
 	return a.idOf(found), string(schema), err
 }
 
 func (a *apicurio) read(ctx context.Context, id int64) (string, error) {
-	path := "/ids/globalIds/" + strconv.FormatInt(id, 10) + "?dereference=true"
+	path := textOf(id)
 	if a.contentIDs {
 		path = "/ids/contentIds/" + strconv.FormatInt(id, 10) + "/"
 	}
@@ -64,6 +72,11 @@ func artifactsOf(s subject) string {
 }
 
 func metaDataOf(s subject) string { return artifactsOf(s) + "/" + url.PathEscape(s.name) + "/meta" }
+
+// textOf has the schemas that a version refers to written into it, as ours are.
+func textOf(globalID int64) string {
+	return "/ids/globalIds/" + strconv.FormatInt(globalID, 10) + "?dereference=true"
+}
 
 func (a *apicurio) idOf(v version) int64 {
 	if a.contentIDs {

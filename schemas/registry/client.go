@@ -22,6 +22,8 @@ import (
 // ErrUnavailable is wrapped by a failure that may pass by itself.
 var ErrUnavailable = errors.New("the schema registry is unavailable")
 
+const registerOne = "register a version that matches, or turn auto-registration on"
+
 // Client asks one registry, at any of its URLs. It remembers no ids.
 type Client struct {
 	settings *config.Registry
@@ -41,7 +43,7 @@ type server struct {
 // api is what the two dialects have in common. A refusal is a *statusError.
 type api interface {
 	register(ctx context.Context, s subject, schema string) (id int64, err error)
-	find(ctx context.Context, s subject, schema string) (id int64, err error)
+	find(ctx context.Context, s subject, schema string) (id int64, found string, err error)
 	latest(ctx context.Context, s subject) (id int64, schema string, err error)
 	read(ctx context.Context, id int64) (schema string, err error)
 	// list asks for little, to see that a registry answers.
@@ -137,7 +139,7 @@ func (c *Client) resolve(ctx context.Context, server api, s subject, schema stri
 		return server.register(ctx, s, schema)
 	}
 	if !c.settings.UsesLatest {
-		return server.find(ctx, s, schema)
+		return lookUp(ctx, server, s, schema)
 	}
 	id, latest, err := server.latest(ctx, s)
 	if err != nil {
@@ -148,10 +150,22 @@ func (c *Client) resolve(ctx context.Context, server api, s subject, schema stri
 		return id, nil
 	}
 	// The rows from before a DDL still need their own version.
-	if id, err = server.find(ctx, s, schema); statusOf(err) == http.StatusNotFound {
-		return 0, fmt.Errorf("its latest version cannot hold these records: %w; register a version that matches, or turn auto-registration on", difference)
+	if id, err = lookUp(ctx, server, s, schema); statusOf(err) == http.StatusNotFound {
+		return 0, fmt.Errorf("its latest version cannot hold these records: %w; %s", difference, registerOne)
 	}
 	return id, err
+}
+
+// lookUp does not take a registry's word that two schemas are the same: Apicurio's canonical form sorts a record's fields.
+func lookUp(ctx context.Context, server api, s subject, schema string) (int64, error) {
+	id, found, err := server.find(ctx, s, schema)
+	if err != nil {
+		return 0, err
+	}
+	if difference := compareLayouts(schema, found); difference != nil {
+		return 0, fmt.Errorf("the version that it takes for this schema cannot hold these records: %w; %s", difference, registerOne)
+	}
+	return id, nil
 }
 
 func (c *Client) explain(s server, subject subject, err error) error {

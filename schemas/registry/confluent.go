@@ -30,9 +30,10 @@ func (c confluent) register(ctx context.Context, s subject, schema string) (int6
 	return confluentID(id, err)
 }
 
-func (c confluent) find(ctx context.Context, s subject, schema string) (int64, error) {
+func (c confluent) find(ctx context.Context, s subject, schema string) (int64, string, error) {
 	found, err := c.client.LookupSchema(ctx, s.name, sr.Schema{Schema: schema})
-	return confluentID(found.ID, err)
+	id, err := confluentID(found.ID, err)
+	return id, found.Schema.Schema, err
 }
 
 func (c confluent) latest(ctx context.Context, s subject) (int64, string, error) {
