@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/binwire/binwire/internal/certs"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 )
@@ -179,6 +180,8 @@ func (c *Client) explain(s server, subject subject, err error) error {
 		wayOn = "; register the schema, or turn auto-registration on, and restart the connector"
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status/100 == 3, errors.Is(err, errNoRegistry):
 		wayOn = "; check the converter's URL"
+	case certs.IsRefusal(err):
+		wayOn = "; check the converter's trust store, and its key store if the registry asks for a certificate"
 	}
 	return fmt.Errorf("the schema registry at %s gives no id for subject %s: %w%s", s.url, subject, causeOf(err), wayOn)
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"crypto/tls"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -89,18 +91,53 @@ func TestCredentials(t *testing.T) {
 	}
 }
 
+func trusting(server *httptest.Server) config.Registry {
+	settings := config.Registry{URLs: []string{server.URL}}
+	settings.TLS.Trust.Text = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	return settings
+}
+
 func TestTLS(t *testing.T) {
 	server := httptest.NewUnstartedServer(accepting)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	settings := config.Registry{URLs: []string{server.URL}}
-	if _, err := ask(t, settings); err == nil || errors.Is(err, ErrUnavailable) {
+	if _, err := ask(t, config.Registry{URLs: []string{server.URL}}); err == nil || errors.Is(err, ErrUnavailable) {
 		t.Errorf("with an unknown certificate: %v", err)
 	}
-	settings.TLS.Trust.Text = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
-	if _, err := ask(t, settings); err != nil {
+	if _, err := ask(t, trusting(server)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestARegistryThatWantsACertificateIsNotRetried(t *testing.T) {
+	server := httptest.NewUnstartedServer(accepting)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	// Under TLS 1.3 the refusal races with the request.
+	server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert, MaxVersion: tls.VersionTLS12}
+	server.StartTLS()
+	defer server.Close()
+	if _, err := ask(t, trusting(server)); errors.Is(err, ErrUnavailable) || !strings.Contains(fmt.Sprint(err), "key store") {
+		t.Error(err)
+	}
+}
+
+func TestATokenIsKeptOnlyIfItsLifeIsKnown(t *testing.T) {
+	for life, want := range map[string]int32{"": 2, `,"expires_in":3600`: 1} {
+		var issued atomic.Int32
+		endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			issued.Add(1)
+			answering(http.StatusOK, `{"access_token":"token"`+life+`}`)(w, r)
+		})
+		client := New(&config.Registry{URLs: []string{serve(t, accepting)}, TokenURL: endpoint, Registers: true})
+		for range 2 {
+			if _, err := client.ID(t.Context(), "orders", false, someSchema); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if issued.Load() != want {
+			t.Errorf("with %q, two requests took %d tokens, want %d", life, issued.Load(), want)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/oauth2"
+
+	"github.com/binwire/binwire/internal/certs"
 )
 
 var errNoRegistry = errors.New("the answer is not that of a schema registry")
@@ -52,8 +53,7 @@ func isOutage(err error) bool {
 	if status := statusOf(err); status != 0 {
 		return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	if untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+	if certs.IsRefusal(err) || errors.Is(err, http.ErrSchemeMismatch) {
 		return false
 	}
 	_, network := errors.AsType[net.Error](err)

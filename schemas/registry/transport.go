@@ -70,14 +70,28 @@ func newHTTPClient(transport http.RoundTripper, timeout time.Duration) *http.Cli
 func tokenSource(settings *config.Registry, client *http.Client) oauth2.TokenSource {
 	switch {
 	case settings.TokenURL != "":
-		credentials := clientcredentials.Config{
+		credentials := &clientcredentials.Config{
 			TokenURL: settings.TokenURL, ClientID: settings.ClientID, ClientSecret: settings.ClientSecret, Scopes: strings.Fields(settings.Scope),
 		}
-		return credentials.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, client))
+		return oauth2.ReuseTokenSource(nil, issuer{credentials, client})
 	case settings.Token != "":
 		return oauth2.StaticTokenSource(&oauth2.Token{AccessToken: settings.Token})
 	}
 	return nil
+}
+
+// An issuer fetches tokens. One that comes without expires_in is used once, where the library would keep it for ever.
+type issuer struct {
+	credentials *clientcredentials.Config
+	client      *http.Client
+}
+
+func (i issuer) Token() (*oauth2.Token, error) {
+	token, err := i.credentials.Token(context.WithValue(context.Background(), oauth2.HTTPClient, i.client))
+	if err == nil && token.Expiry.IsZero() {
+		token.Expiry = time.Now()
+	}
+	return token, err
 }
 
 // A signer gives each request the configured headers and credentials, and bounds its answer.
