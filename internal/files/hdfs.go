@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/user"
+	"path"
 	"strings"
 	"time"
 
@@ -79,9 +80,30 @@ func clientOptions(nameNodes string) (hdfs.ClientOptions, error) {
 	return options, nil
 }
 
-func (h *hadoop) open(name string) (io.ReadCloser, error) { return h.client.Open(name) }
+// checkReplicated refuses an erasure-coded file or folder, whose stripes the library would take for whole blocks.
+func (h *hadoop) checkReplicated(name string) error {
+	info, err := h.stat(name)
+	if err != nil {
+		return err
+	}
+	if status, _ := info.Sys().(*hdfs.FileStatus); status.GetEcPolicy() != nil {
+		return fmt.Errorf("%s is erasure-coded, and binwire reads and writes only replicated files; "+
+			"use a folder that has been given hdfs ec -setPolicy -replicate", name)
+	}
+	return nil
+}
+
+func (h *hadoop) open(name string) (io.ReadCloser, error) {
+	if err := h.checkReplicated(name); err != nil {
+		return nil, err
+	}
+	return h.client.Open(name)
+}
 
 func (h *hadoop) create(name string, mode fs.FileMode) (io.WriteCloser, error) {
+	if err := h.checkReplicated(path.Dir(name)); err != nil {
+		return nil, err
+	}
 	file, err := h.client.CreateFile(name, h.defaults.Replication, h.defaults.BlockSize, mode)
 	return patientWriter{file}, err
 }
