@@ -13,7 +13,7 @@ import (
 
 func adoptCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "adopt NAME --from CONNECT_URL --url URL",
+		Use:   "adopt NAME --from CONNECT_URL [--url URL]",
 		Short: "Move one Debezium connector out of a running Kafka Connect cluster",
 		Long: "Validate a Debezium connector's config on binwire, stop the connector on the Java cluster, carry its offset\n" +
 			"over, and start it on binwire. It stays on the Java cluster, stopped, and nothing else there is touched.\n\n" +

@@ -10,7 +10,7 @@ import (
 
 func flinkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "flink-ddl NAME --url URL [--bounded]",
+		Use:   "flink-ddl NAME [--url URL] [--bounded]",
 		Short: "Print the Flink SQL that reads a connector's tables",
 		Long: "Print Flink SQL, ready to run. Each table becomes TABLE_raw, which reads its topic, and a view TABLE, which has\n" +
 			"MySQL's own names and values. If a value would not be true in Flink, it names the connector setting to change.",

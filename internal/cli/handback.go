@@ -11,7 +11,7 @@ import (
 
 func handbackCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "handback NAME --url URL [--to CONNECT_URL]",
+		Use:   "handback NAME [--url URL] [--to CONNECT_URL]",
 		Short: "Stop a connector so that Debezium can go on from there",
 		Long: "Stop a connector between two transactions, and append its table definitions to Debezium's schema history.\n" +
 			"Java workers with the same properties can then resume it, once binwire's have been stopped.\n\n" +

@@ -40,7 +40,7 @@ func savepointCommand() *cobra.Command {
 
 func saveCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "save NAME DEST --url URL [--stop]",
+		Use:     "save NAME DEST [--url URL] [--stop]",
 		Short:   "Write a connector's state to a new file",
 		Long:    "Write a connector's state to a new file. Missing folders are made, and an existing file is never overwritten.\nDEST " + placeHelp,
 		Example: "  binwire savepoint save shop backups/shop.savepoint\n  binwire savepoint save shop hdfs://namenode:8020/savepoints/shop-1 --stop",
@@ -126,7 +126,7 @@ func readSavepoint(location string) (saved savepoint.Savepoint, file []byte, err
 
 func restoreCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "restore NAME SRC --url URL",
+		Use:   "restore NAME SRC [--url URL]",
 		Short: "Give a stopped connector the state in a savepoint",
 		Long: "Give a stopped connector the state in a savepoint. It may have another name, be in another cluster, and never have run;\n" +
 			"its server has to have the savepoint's binlog. It stays stopped.\nSRC " + placeHelp,

@@ -25,7 +25,7 @@ const (
 
 func verifyCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "verify NAME --url URL [--table db.table] [--repair]",
+		Use:   "verify NAME [--url URL] [--table db.table] [--repair]",
 		Short: "Compare a connector's topics with its tables, and repair them",
 		Long: "Compare what replaying each topic gives with its table at the same binlog position, while writes go on, and list the keys\n" +
 			"that are missing, extra or different. The worker does the work.\n\n" +

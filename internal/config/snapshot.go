@@ -108,7 +108,7 @@ var snapshotRows = table[connectorDraft]{
 		into(func(c *connectorDraft) *time.Duration { return &c.Snapshot.Delay }, milliseconds(0))),
 	honour("snapshot.locking.mode", "minimal", "none forbids the [brief locks](snapshots.md#locks) that some servers and tables need; the others all allow them",
 		toggle(func(c *connectorDraft) *bool { return &c.Snapshot.NoLocks }, "none", "minimal", "extended", "minimal_percona", "minimal_percona_no_table_locks")),
-	honour("snapshot.lock.timeout.ms", "10000", "the longest wait for such a lock",
+	honour("snapshot.lock.timeout.ms", "10000", "the longest wait for such a lock, or for a commit to become visible",
 		into(func(c *connectorDraft) *time.Duration { return &c.Snapshot.LockTimeout }, milliseconds(0))),
 	ignore[connectorDraft]("snapshots size their own ranges, stream meanwhile, follow DDL, and need no watermarks since they write nothing",
 		"snapshot.max.threads.multiplier", "legacy.snapshot.max.threads", "snapshot.fetch.size", "snapshot.query.mode", "streaming.delay.ms",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/schemas"
 )
 
 const (
@@ -81,7 +82,7 @@ func loginFinding(settings *config.Database, finding Finding) Finding {
 		return finding
 	}
 	finding.Fix.Advice += " If there is no such account, create it, with the quoted password in place of <password>:"
-	finding.Fix.Steps = []Step{sql("CREATE USER " + quoteName(settings.User) + "@`%` IDENTIFIED BY <password>")}
+	finding.Fix.Steps = []Step{sql("CREATE USER " + schemas.QuoteName(settings.User) + "@`%` IDENTIFIED BY <password>")}
 	return finding
 }
 

@@ -35,7 +35,7 @@ func (d *database) allOf(database string) string {
 	if d.variables["partial_revokes"] != "ON" {
 		database = grantWildcards.Replace(database)
 	}
-	return quoteName(database) + ".*"
+	return schemas.QuoteName(database) + ".*"
 }
 
 // checkReplication adds what reading the binlog takes to the denials that have been met so far.
@@ -94,7 +94,7 @@ func (d *database) denies(statement string) bool {
 
 func (d *database) deniesSelect(tables ...schemas.TableID) bool {
 	return d.denies(strings.Join(mapped(tables, func(id schemas.TableID) string {
-		return "SELECT 1 FROM " + quoteTable(id) + " WHERE FALSE"
+		return "SELECT 1 FROM " + id.Quoted() + " WHERE FALSE"
 	}), " UNION ALL "))
 }
 
@@ -143,7 +143,7 @@ func (d *database) deniedTables() (denied []schemas.TableID) {
 		switch {
 		case table.Unknown == "":
 			known = append(known, table.ID)
-		case d.denies("SHOW CREATE TABLE " + quoteTable(table.ID)):
+		case d.denies("SHOW CREATE TABLE " + table.ID.Quoted()):
 			denied = append(denied, table.ID)
 		default:
 			d.tables.skip("%s, whose definition cannot be read: %s", table.ID, table.Unknown)
@@ -190,7 +190,7 @@ func (d *database) selectGrants(tables []schemas.TableID) (steps []Step) {
 			continue
 		}
 		for _, name := range names {
-			steps = append(steps, d.grant("SELECT", quoteTable(schemas.TableID{Database: database, Name: name})))
+			steps = append(steps, d.grant("SELECT", schemas.TableID{Database: database, Name: name}.Quoted()))
 		}
 	}
 	return steps
@@ -255,7 +255,7 @@ func (d *database) checkSnapshotLocks() {
 // unlockable returns those of some tables that a snapshot could not lock, and the steps that let it.
 func (d *database) unlockable(tables []*schemas.Table) (_ []*schemas.Table, steps []Step) {
 	denied := slices.DeleteFunc(databasesOf(tables), func(database string) bool {
-		_, err := d.conn.Query("LOCK TABLES " + quoteTable(schemas.TableID{Database: database, Name: absentTable}) + " READ")
+		_, err := d.conn.Query("LOCK TABLES " + schemas.TableID{Database: database, Name: absentTable}.Quoted() + " READ")
 		if !mysql.IsUnreadable(err) {
 			d.failed(d.grants, "LOCK TABLES", err)
 		}

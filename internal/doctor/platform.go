@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/binwire/binwire/internal/mysql"
+	"github.com/binwire/binwire/schemas"
 )
 
 // platform is what the wording of a fix depends on.
@@ -40,7 +41,7 @@ func (d *database) identify() (err error) {
 	}
 	account, kind := rows[0][0], "MySQL"
 	at := strings.LastIndexByte(account, '@')
-	d.account = quoteName(account[:at]) + "@" + quoteName(account[at+1:])
+	d.account = schemas.QuoteName(account[:at]) + "@" + schemas.QuoteName(account[at+1:])
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(d.variables["version"], "%d.%d.%d", &major, &minor, &patch) // any other text gets the oldest forms
 	if d.version, d.mariaDB = major*10000+minor*100+patch, d.conn.Server().MariaDB; d.mariaDB {

@@ -8,12 +8,8 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// quoteName serves for accounts too: unlike a string, it means the same under every sql_mode.
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func quoteTable(id schemas.TableID) string { return quoteName(id.Database) + "." + quoteName(id.Name) }
-
-// These find what quoteName and quoteWord write.
+// schemas.QuoteName serves for accounts too: unlike a string, it means the same under every sql_mode.
+// These find what schemas.QuoteName and quoteWord write.
 const (
 	quotedName   = "`(?:[^`]|``)*`"
 	quotedWord   = `'(?:'\\''|[^'])*'`
@@ -48,7 +44,7 @@ func quoteWord(word string) string {
 // rewriteNames changes the quoted names in a statement, and quotes them anew.
 func rewriteNames(statement string, rewrite func(string) string) string {
 	return anyName.ReplaceAllStringFunc(statement, func(quoted string) string {
-		return quoteName(rewrite(strings.ReplaceAll(quoted[1:len(quoted)-1], "``", "`")))
+		return schemas.QuoteName(rewrite(strings.ReplaceAll(quoted[1:len(quoted)-1], "``", "`")))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/schemas"
 )
 
 func TestAShellGetsEachNameAsOneWord(t *testing.T) {
@@ -24,7 +25,7 @@ func TestAShellGetsEachNameAsOneWord(t *testing.T) {
 
 func TestAReferenceInAStatementIsABlankToFillIn(t *testing.T) {
 	provided := config.Provided{"c`dc": "${env:A`B}", "mysql": "${env:HOST}"}
-	finding := Finding{Fix: fix("Grant that.", sql("GRANT SELECT ON mysql.* TO "+quoteName("c`dc")+"@`%`"))}.concealed(provided.Conceal)
+	finding := Finding{Fix: fix("Grant that.", sql("GRANT SELECT ON mysql.* TO "+schemas.QuoteName("c`dc")+"@`%`"))}.concealed(provided.Conceal)
 	if got := finding.Fix; got.Steps[0].Text != "GRANT SELECT ON mysql.* TO `${env:A``B}`@`%`;" || !strings.Contains(got.Advice, "in place of its ${...}") {
 		t.Errorf("%+v", got)
 	}

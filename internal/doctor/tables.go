@@ -54,16 +54,16 @@ func (d *database) checkKeys() {
 
 // addKey prefers an invisible column, which leaves SELECT * and an INSERT without a list of columns as they are.
 func (d *database) addKey(table *schemas.Table) Step {
-	alter, name := "ALTER TABLE "+quoteTable(table.ID)+" ADD ", "row_id"
+	alter, name := "ALTER TABLE "+table.ID.Quoted()+" ADD ", "row_id"
 	for _, column := range table.Columns {
 		if column.Declared.Automatic && column.Type != schemas.Timestamp && column.Type != schemas.DateTime { // a table has only one AUTO_INCREMENT
-			return sql(alter + "PRIMARY KEY (" + quoteName(column.Name) + ")")
+			return sql(alter + "PRIMARY KEY (" + schemas.QuoteName(column.Name) + ")")
 		}
 	}
 	for slices.ContainsFunc(table.Columns, func(c schemas.Column) bool { return strings.EqualFold(c.Name, name) }) {
 		name += "_"
 	}
-	column := quoteName(name) + " BIGINT NOT NULL AUTO_INCREMENT"
+	column := schemas.QuoteName(name) + " BIGINT NOT NULL AUTO_INCREMENT"
 	if d.mariaDB && d.version >= mariaDBInvisibleSince || !d.mariaDB && d.version >= invisibleSince {
 		column += " INVISIBLE"
 	}
@@ -159,14 +159,14 @@ var foreignKey = regexp.MustCompile(`\n  CONSTRAINT (` + quotedName + `) (FOREIG
 const quotedNames = `\(` + quotedName + `(?:, ?` + quotedName + `)*\)`
 
 func (d *database) restrict(id schemas.TableID, keys []string) (steps []Step) {
-	rows, err := d.conn.Query("SHOW CREATE TABLE " + quoteTable(id))
+	rows, err := d.conn.Query("SHOW CREATE TABLE " + id.Quoted())
 	if d.failed(d.tables, "the foreign keys of "+id.String(), err) || len(rows) == 0 || len(rows[0]) < 2 {
 		return nil
 	}
 	for _, key := range foreignKey.FindAllStringSubmatch(rows[0][1], -1) {
-		if slices.Contains(mapped(keys, quoteName), key[1]) {
+		if slices.Contains(mapped(keys, schemas.QuoteName), key[1]) {
 			// One statement leaves no moment without the key, but cannot reuse its name.
-			steps = append(steps, sql("ALTER TABLE "+quoteTable(id)+" DROP FOREIGN KEY "+key[1]+", ADD "+key[2]))
+			steps = append(steps, sql("ALTER TABLE "+id.Quoted()+" DROP FOREIGN KEY "+key[1]+", ADD "+key[2]))
 		}
 	}
 	return steps

@@ -82,7 +82,7 @@ func restate(settings *config.Connector, present Present, databases map[string]b
 		databases[d.ID.Database] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(databases)) {
-		add(name, "DROP DATABASE IF EXISTS "+quoteName(name), nil)
+		add(name, "DROP DATABASE IF EXISTS "+schemas.QuoteName(name), nil)
 	}
 	for _, d := range present.Definitions {
 		switch {
@@ -90,7 +90,7 @@ func restate(settings *config.Connector, present Present, databases map[string]b
 			change := describe(d.Table, settings.Format.Types.Comments)
 			add(d.ID.Database, createStatement(d.ID, withAllLabels(change.Table, d.Table)), d.Table, change)
 		case d.Charset != "":
-			add(d.ID.Database, "CREATE DATABASE "+quoteName(d.ID.Database)+" CHARSET "+statedCharset(d.Charset), nil)
+			add(d.ID.Database, "CREATE DATABASE "+schemas.QuoteName(d.ID.Database)+" CHARSET "+statedCharset(d.Charset), nil)
 		}
 	}
 	return records

@@ -94,7 +94,7 @@ func (r *replayer) apply(e *entry) (defines bool) {
 	statement := r.parse(e.Database, e.DDL, e.describes)
 	for _, definition := range r.Catalog.Apply(statement).Definitions {
 		if id := definition.ID; id.Name == "" && !definition.Dropped && definition.Charset == "" && r.serverCharset != "" {
-			r.Catalog.Apply(r.parse("", "ALTER DATABASE "+quoteName(id.Database)+" CHARSET "+r.serverCharset, false))
+			r.Catalog.Apply(r.parse("", "ALTER DATABASE "+schemas.QuoteName(id.Database)+" CHARSET "+r.serverCharset, false))
 		}
 	}
 	for _, change := range e.Changes {

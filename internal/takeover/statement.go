@@ -16,18 +16,16 @@ var (
 	wholeLiteral = regexp.MustCompile(`(?is)^(_\w+|DATE|TIME|TIMESTAMP)'.*'$`)
 )
 
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
 // createStatement words a description as DDL, in terms that every version of Debezium's parser knows.
 func createStatement(id schemas.TableID, table *description) string {
 	var elements []string
 	for _, c := range table.Columns {
-		elements = append(elements, quoteName(c.Name)+" "+c.dataType()+c.attributes())
+		elements = append(elements, schemas.QuoteName(c.Name)+" "+c.dataType()+c.attributes())
 	}
 	if len(table.Key) > 0 {
 		elements = append(elements, "PRIMARY KEY ("+quoteNames(table.Key)+")")
 	}
-	text := "CREATE TABLE " + quoteName(id.Database) + "." + quoteName(id.Name) + " (\n  " + strings.Join(elements, ",\n  ") + "\n)"
+	text := "CREATE TABLE " + schemas.QuoteName(id.Database) + "." + schemas.QuoteName(id.Name) + " (\n  " + strings.Join(elements, ",\n  ") + "\n)"
 	if table.Charset != nil {
 		text += " DEFAULT CHARSET=" + statedCharset(*table.Charset)
 	}
@@ -89,7 +87,7 @@ func (c column) attributes() string {
 func quoteNames(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = quoteName(name)
+		quoted[i] = schemas.QuoteName(name)
 	}
 	return strings.Join(quoted, ", ")
 }

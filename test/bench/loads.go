@@ -139,13 +139,13 @@ func digitGroups(count int) string {
 func altered(rows, tables int) *load {
 	const columns = "id, customer_id, status, amount, quantity, email, city, note, weight, ordered_on, created_at, updated_at"
 	l := &load{rows: rows, tables: spread(rows, tables, 1).tables}
-	// Debezium starts from today's definitions, so it has to see each table's CREATE.
+	// Debezium starts from today's definitions, so it has to see each table's CREATE, which it heeds only after a DROP.
 	l.before = inserts(1000)
 	l.during = func(rows int) string {
 		var sql strings.Builder
 		definition, _, _ := strings.Cut(ordersSQL[strings.Index(ordersSQL, "CREATE TABLE"):], ";")
 		for _, table := range l.tables {
-			sql.WriteString(strings.Replace(definition, "orders", table, 1) + ";\n")
+			sql.WriteString("DROP TABLE IF EXISTS " + table + "; " + strings.Replace(definition, "orders", table, 1) + ";\n")
 		}
 		for i := range rows / 1000 {
 			table := l.tables[i%tables]
