@@ -45,7 +45,7 @@ func (h *heldRows) add(s *heldSegment) {
 func (h *heldRows) copy(images []byte) ([]byte, *binlog.Slab) {
 	if len(h.copies) == 0 || len(images) > len(h.room) {
 		fresh := binlog.NewSlab()
-		h.copies, h.room = append(h.copies, fresh), fresh.Bytes[:]
+		h.copies, h.room = append(h.copies, fresh), fresh.Bytes
 	}
 	n := copy(h.room, images)
 	images, h.room = h.room[:n:n], h.room[n:]

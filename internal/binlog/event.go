@@ -57,6 +57,10 @@ const (
 	TaggedGTID         EventType = 42
 )
 
+func (t EventType) isPlainRows() bool {
+	return WriteRowsV1 <= t && t <= DeleteRowsV1 || WriteRows <= t && t <= DeleteRows
+}
+
 // FirstPos is where the first event of a file starts.
 const FirstPos = 4
 

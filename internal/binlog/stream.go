@@ -49,7 +49,9 @@ type Stream struct {
 // largeEvent gathers an event that no page could hold.
 type largeEvent struct {
 	payload []byte
-	// claimed is the size that the payload is to have. Memory for it is taken only as its bytes arrive.
+	// slab holds the payload, unless that is larger than any.
+	slab *Slab
+	// claimed is the size that the payload is to have. Beyond a slab, memory for it is taken only as its bytes arrive.
 	claimed int
 	// missing counts the bytes of the present packet that are still to come, and continued says that another packet follows it.
 	missing   int
@@ -61,6 +63,8 @@ type page struct {
 	slab   *Slab
 	data   []byte // the filled part of slab
 	framed int    // data before this has become events
+	// large holds the rows that were too large for a page, and ended on this one.
+	large []*Slab
 	// inflated holds the bodies of the events that were compressed.
 	inflated []byte
 	events   []Event
@@ -111,9 +115,13 @@ func (s *Stream) Blocks() <-chan Block { return s.blocks }
 
 // Release ends the life of a block's events, but for the bodies that are lasting or whose slab is held.
 func (s *Stream) Release(b Block) {
-	if b.finished != nil {
-		s.free <- b.finished
+	if b.finished == nil {
+		return
 	}
+	for _, slab := range b.finished.large {
+		slab.Release()
+	}
+	s.free <- b.finished
 }
 
 // Err says why Blocks was closed. It is nil at the end of a stream that was to stop there.
@@ -239,7 +247,7 @@ func (s *Stream) frame() (need int, err error) {
 			return need, nil
 		case need <= pageSize:
 			p.framed += need
-			err = s.receive(rest[packetHeaderSize:need])
+			err = s.receive(rest[packetHeaderSize:need], nil)
 			continue
 		case size < fullPacket:
 			s.large.claimed = size
@@ -262,7 +270,12 @@ func (s *Stream) gather(p *page, bytes []byte) error {
 	if size > large.claimed {
 		return s.parser.damaged("an event is longer than its header says, or than 1 GiB")
 	}
-	if size > cap(large.payload) {
+	switch {
+	case size <= cap(large.payload):
+	case large.claimed <= largestSlab:
+		large.slab = slabFor(large.claimed)
+		large.payload = large.slab.Bytes[:0:large.claimed]
+	default:
 		const firstStep, growth = 2 * fullPacket, 8
 		large.payload = append(make([]byte, 0, min(large.claimed, max(firstStep, growth*size))), large.payload...)
 	}
@@ -271,12 +284,14 @@ func (s *Stream) gather(p *page, bytes []byte) error {
 	if large.missing > 0 || large.continued {
 		return nil
 	}
-	payload := large.payload
-	large.payload = nil
-	return s.receive(payload)
+	payload, slab := large.payload, large.slab
+	large.payload, large.slab = nil, nil
+	return s.receive(payload, slab)
 }
 
-func (s *Stream) receive(payload []byte) error {
+// receive takes a payload, and its slab if it has one to itself. Only that of plain rows is used again: any other event
+// keeps it for good, since a compressed one is still being read when its page has been released.
+func (s *Stream) receive(payload []byte, own *Slab) error {
 	switch {
 	case len(payload) == 0:
 		return s.parser.damaged("a packet is empty")
@@ -288,6 +303,11 @@ func (s *Stream) receive(payload []byte) error {
 	var e Event
 	if err := s.parser.parse(payload[1:], &e); err != nil || s.skipTo > 0 && s.skips(&e) {
 		return err
+	}
+	if own != nil && e.Type.isPlainRows() {
+		e.slab = own
+		s.page.events, s.page.large = append(s.page.events, e), append(s.page.large, own)
+		return nil
 	}
 	e.Lasting = packetHeaderSize+len(payload) > pageSize
 	switch {

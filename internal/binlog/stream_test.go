@@ -80,7 +80,11 @@ func TestABodyStaysAsItIsWhileItsSlabIsHeld(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	var wire []byte
 	for mark := range 2000 {
-		wire = appendPackets(wire, logged(Query, 0, bytes.Repeat([]byte{byte(mark)}, 1+random.IntN(20_000))))
+		size := 1 + random.IntN(20_000)
+		if mark%40 == 39 { // so every other loan is of a slab for one event, and so are some that are not lent
+			size = pageSize + random.IntN(2*pageSize)
+		}
+		wire = appendPackets(wire, logged(WriteRows, 0, bytes.Repeat([]byte{byte(mark)}, size)))
 	}
 	type loan struct {
 		slab *Slab
@@ -92,6 +96,9 @@ func TestABodyStaysAsItIsWhileItsSlabIsHeld(t *testing.T) {
 	s := newStream(Request{Statements: true}, mysql.Server{})
 	s.parser.checksums = true
 	err := digest(s, wire, wholePages, func(e *Event) {
+		if bytes.Count(e.Body, []byte{byte(seen)}) != len(e.Body) {
+			t.Errorf("event %d was overwritten before its block was released", seen)
+		}
 		if seen++; seen%60 != 0 { // so some pages are lent, and others are not
 			return
 		}
