@@ -59,6 +59,8 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			[ $$status != 0 ] || output=$$(printf "%s\n" "$$output" | tail -n 3); \
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
+# With the profile, each package would be checked twice: once more as the binary has it.
+lint: export GOFLAGS += -pgo=off
 lint: ## Check style and errors
 	go vet -tags=faults,huge,peers,profile ./...
 	$(GOLANGCI_LINT) run ./...
