@@ -21,9 +21,13 @@ func main() {
 	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = build.Main.Version
 	}
-	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal drains. Once it is released, a second one ends the process at once.
-	context.AfterFunc(ctx, release)
+	signalled, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, drain := context.WithCancelCause(context.Background())
+	// The first signal is released before the drain begins, so that a second one is sure to end the process at once.
+	context.AfterFunc(signalled, func() {
+		release()
+		drain(context.Cause(signalled))
+	})
 	// A closed pipe is then an error from Write, and not the death of the process.
 	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(cli.Run(ctx, version, cli.Arguments(os.Args), os.Stdout, os.Stderr))
