@@ -22,7 +22,9 @@ release: ## Build dist/: a static binary for each of PLATFORMS, stamped with VER
 	cp LICENSE dist
 	cd dist && sha256sum binwire-* > SHA256SUMS
 
-# -count=1, because go test's cache cannot see the binary that the tests run.
+# -count=1, because go test's cache cannot see the binary that the tests run. The profile would have everything
+# compiled a second time; the longer suites keep it.
+test: export GOFLAGS += -pgo=off
 test: ## Run every test, against real MySQL, Kafka and Debezium
 	go test -count=1 -timeout=20m ./...
 
