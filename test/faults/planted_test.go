@@ -47,7 +47,9 @@ func (m mutation) shows(t *testing.T, r *round, binary string, seed uint64) bool
 		}
 		p.bursts[in] = append(p.bursts[in], b)
 	}
-	stopTicking := r.keep(r.tick)
+	// Without fencing, a stale owner can store the last offset, which the connector would not replace on an idle
+	// server; the round would then end without a verdict. So the binlog gets a statement that is not captured.
+	stopTicking := stack.Repeat(t, time.Second, func() error { return r.primary().Exec("DROP DATABASE IF EXISTS tick") })
 	outcomes, err := r.play(p, binary, how)
 	stopTicking()
 	stack.Check(t, r.keepLogs(err))
@@ -57,11 +59,4 @@ func (m mutation) shows(t *testing.T, r *round, binary string, seed uint64) bool
 		t.Logf("the judge finds %d flaws, such as %s", len(flaws), flaws[i])
 	}
 	return i >= 0
-}
-
-// tick logs a statement that is not captured. Without fencing, a stale owner can store the last offset, which the
-// connector would not replace on an idle server; the round would then end without a verdict.
-func (r *round) tick() error {
-	time.Sleep(time.Second)
-	return r.primary().Exec("DROP DATABASE IF EXISTS tick")
 }

@@ -58,7 +58,7 @@ func (r *round) play(p plan, binary string, modes ...mode) ([]outcome, error) {
 	if err := r.begin(p, binary, modes); err != nil {
 		return nil, err
 	}
-	stopWriting := r.keep(r.write)
+	stopWriting := r.keepWriting()
 	err := r.suffer(p)
 	if stopWriting(); err != nil {
 		return nil, err
@@ -88,16 +88,13 @@ func (r *round) begin(p plan, binary string, modes []mode) error {
 	return r.primary().Exec(r.workload.Definition(keylessTable.Name))
 }
 
-func (r *round) write() error { return r.writer.Write(r.workload.Draw(r.wantsLarge.Swap(false))...) }
-
-// keep repeats an action in the background.
-func (r *round) keep(doing func() error) (stop func()) {
+func (r *round) keepWriting() (stop func()) {
 	var stopping atomic.Bool
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for !stopping.Load() && r.broken.Load() == nil {
-			r.fail(doing())
+			r.fail(r.writer.Write(r.workload.Draw(r.wantsLarge.Swap(false))...))
 		}
 	}()
 	return func() {
