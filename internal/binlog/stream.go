@@ -3,7 +3,6 @@ package binlog
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -18,14 +17,6 @@ const (
 	pageSize = 256 << 10
 	// pageCount bounds how far the socket is read ahead of the stream's user.
 	pageCount = 4
-
-	packetHeaderSize = 4
-	// eventAt is where an event starts in its first packet, after a status byte.
-	eventAt = packetHeaderSize + 1
-	// fullPacket is the size of a packet whose payload goes on in the next.
-	fullPacket = 1<<24 - 1
-	// maxEvent is the most that a server will send, with room for the event's header.
-	maxEvent = 1<<30 + 1<<20
 )
 
 // Stream is a binlog being read. One goroutine of its own decrypts, frames and
@@ -44,18 +35,6 @@ type Stream struct {
 	large      largeEvent
 	payloads   payloadReader
 	translator translator
-}
-
-// largeEvent gathers an event that no page could hold.
-type largeEvent struct {
-	payload []byte
-	// slab holds the payload, unless that is larger than any.
-	slab *Slab
-	// claimed is the size that the payload is to have. Beyond a slab, memory for it is taken only as its bytes arrive.
-	claimed int
-	// missing counts the bytes of the present packet that are still to come, and continued says that another packet follows it.
-	missing   int
-	continued bool
 }
 
 // page is a stretch of the stream. The events that point into it are valid until it is released.
@@ -158,7 +137,7 @@ func (s *Stream) run() {
 	defer fault.Recover(&s.err)
 	var err error
 	for err == nil {
-		err = s.advance()
+		err = s.advance(s.conn)
 	}
 	switch end, known := s.conn.SendableEnd(); {
 	case !errors.Is(err, errEnd):
@@ -170,9 +149,19 @@ func (s *Stream) run() {
 	}
 }
 
+// wire is a connection's packets.
+type wire interface {
+	io.Reader
+	// Buffered reports whether more bytes have arrived.
+	Buffered() bool
+}
+
 // advance reads what has arrived and hands over the events that it completes, even if a failure follows them.
-func (s *Stream) advance() error {
-	readErr := s.fill(s.page)
+func (s *Stream) advance(from wire) error {
+	if err := s.bypassPage(from); err != nil {
+		return err
+	}
+	readErr := s.page.fill(from)
 	return cmp.Or(s.digest(), readErr)
 }
 
@@ -199,11 +188,11 @@ func (s *Stream) handOver(p, finished *page) error {
 }
 
 // fill waits for bytes, and takes with them those that have also arrived.
-func (s *Stream) fill(p *page) error {
+func (p *page) fill(from wire) error {
 	for {
-		n, err := s.conn.Read(p.data[len(p.data):cap(p.data)])
+		n, err := from.Read(p.data[len(p.data):cap(p.data)])
 		p.data = p.data[:len(p.data)+n]
-		if err != nil || len(p.data) == cap(p.data) || !s.conn.Buffered() {
+		if err != nil || len(p.data) == cap(p.data) || !from.Buffered() {
 			return err
 		}
 	}
@@ -225,70 +214,6 @@ func (s *Stream) turnPage() error {
 	return s.handOver(old, old)
 }
 
-// frame turns the page's whole packets into events, and returns how many of the bytes that follow them it needs at once.
-func (s *Stream) frame() (need int, err error) {
-	for err == nil {
-		p := s.page // inflating turns it
-		rest := p.data[p.framed:]
-		if s.large.missing > 0 {
-			if len(rest) == 0 {
-				return 1, nil
-			}
-			err = s.gather(p, rest[:min(len(rest), s.large.missing)])
-			continue
-		}
-		if len(rest) < packetHeaderSize {
-			return packetHeaderSize, nil
-		}
-		size := int(rest[0]) | int(rest[1])<<8 | int(rest[2])<<16
-		switch need = packetHeaderSize + size; {
-		case s.large.continued:
-		case need <= pageSize && len(rest) < need:
-			return need, nil
-		case need <= pageSize:
-			p.framed += need
-			err = s.receive(rest[packetHeaderSize:need], nil)
-			continue
-		case size < fullPacket:
-			s.large.claimed = size
-		case len(rest) < eventAt+headerSize:
-			return eventAt + headerSize, nil
-		default: // only the event's own header says how many packets it takes
-			s.large.claimed = int(min(1+int64(binary.LittleEndian.Uint32(rest[eventAt+sizeAt:])), maxEvent))
-		}
-		p.framed += packetHeaderSize
-		s.large.missing, s.large.continued = size, size == fullPacket
-		err = s.gather(p, nil) // the last packet can be empty
-	}
-	return 0, err
-}
-
-// gather takes bytes of a large event from the page.
-func (s *Stream) gather(p *page, bytes []byte) error {
-	large := &s.large
-	size := len(large.payload) + len(bytes)
-	if size > large.claimed {
-		return s.parser.damaged("an event is longer than its header says, or than 1 GiB")
-	}
-	switch {
-	case size <= cap(large.payload):
-	case large.claimed <= largestSlab:
-		large.slab = slabFor(large.claimed)
-		large.payload = large.slab.Bytes[:0:large.claimed]
-	default:
-		const firstStep, growth = 2 * fullPacket, 8
-		large.payload = append(make([]byte, 0, min(large.claimed, max(firstStep, growth*size))), large.payload...)
-	}
-	p.framed += len(bytes)
-	large.payload, large.missing = append(large.payload, bytes...), large.missing-len(bytes)
-	if large.missing > 0 || large.continued {
-		return nil
-	}
-	payload, slab := large.payload, large.slab
-	large.payload, large.slab = nil, nil
-	return s.receive(payload, slab)
-}
-
 // receive takes a payload, and its slab if it has one to itself. Only that of plain rows is used again: any other event
 // keeps it for good, since a compressed one is still being read when its page has been released.
 func (s *Stream) receive(payload []byte, own *Slab) error {
@@ -305,8 +230,7 @@ func (s *Stream) receive(payload []byte, own *Slab) error {
 		return err
 	}
 	if own != nil && e.Type.isPlainRows() {
-		e.slab = own
-		s.page.events, s.page.large = append(s.page.events, e), append(s.page.large, own)
+		s.page.addLarge(e, own)
 		return nil
 	}
 	e.Lasting = packetHeaderSize+len(payload) > pageSize
@@ -323,6 +247,11 @@ func (s *Stream) receive(payload []byte, own *Slab) error {
 func (s *Stream) add(e Event) {
 	e.slab = s.page.slab
 	s.page.events = append(s.page.events, e)
+}
+
+func (p *page) addLarge(e Event, own *Slab) {
+	e.slab = own
+	p.events, p.large = append(p.events, e), append(p.large, own)
 }
 
 func (s *Stream) skips(e *Event) bool {

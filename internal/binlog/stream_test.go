@@ -19,15 +19,24 @@ func appendPackets(wire, event []byte) []byte {
 	return wire
 }
 
+// scriptedWire gives its bytes in reads of chosen sizes.
+type scriptedWire struct {
+	bytes.Reader
+	readSize func() int
+}
+
+func (w *scriptedWire) Read(p []byte) (int, error) {
+	return w.Reader.Read(p[:min(w.readSize(), len(p))])
+}
+
+func (w *scriptedWire) Buffered() bool { return false }
+
 // digest feeds a stream with reads of the given sizes, and visits its events.
 func digest(s *Stream, wire []byte, readSize func() int, visit func(*Event)) error {
 	go func() {
 		defer close(s.blocks)
-		for len(wire) > 0 && s.err == nil {
-			p := s.page
-			n := min(readSize(), len(wire), cap(p.data)-len(p.data))
-			p.data, wire = append(p.data, wire[:n]...), wire[n:]
-			s.err = s.digest()
+		for from := (&scriptedWire{*bytes.NewReader(wire), readSize}); from.Len() > 0 && s.err == nil; {
+			s.err = s.advance(from)
 		}
 	}()
 	return s.Each(context.Background(), func(e *Event) (bool, error) {
@@ -54,7 +63,7 @@ func TestEventsAreFramedWhateverTheirSizeAndTheReads(t *testing.T) {
 	var wire []byte
 	var bodies [][]byte
 	for _, size := range []int{
-		overhead, pageSize - packetHeaderSize, 100, pageSize - packetHeaderSize + 1, pageSize - 40, 3 * pageSize,
+		overhead, pageSize - packetHeaderSize, 100, pageSize - packetHeaderSize + 1, pageSize - 40, 3 * pageSize, largestSlab, largestSlab + 1,
 		fullPacket - 1, fullPacket, 100, fullPacket + 1, 2*fullPacket + 7, 100,
 	} {
 		body := make([]byte, size-overhead)
@@ -114,5 +123,20 @@ func TestABodyStaysAsItIsWhileItsSlabIsHeld(t *testing.T) {
 	})
 	if err != nil || seen != 2000 {
 		t.Errorf("%d events came: %v", seen, err)
+	}
+}
+
+func TestLargeEventsAreReadNoFurtherAheadThanThereArePages(t *testing.T) {
+	packets := appendPackets(nil, logged(WriteRows, 0, make([]byte, largestSlab/2)))
+	from := &scriptedWire{*bytes.NewReader(bytes.Repeat(packets, 2*pageCount)), func() int { return 1000 }}
+	s := newStream(Request{Statements: true}, mysql.Server{})
+	s.parser.checksums = true
+	for len(s.free) > 0 { // no block is released
+		if err := s.advance(from); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if read := int(from.Size()) - from.Len(); read > pageCount*len(packets) {
+		t.Errorf("%d events were read ahead", read/len(packets))
 	}
 }
