@@ -7,6 +7,8 @@ const (
 	limit   = "limit"
 	tuned   = "debezium-tuned"
 	untuned = "debezium-default"
+	// These are results of the contender limit.
+	mysqlLimit, brokerLimit = "limit-mysql", "limit-broker"
 )
 
 // contender is a worker and the settings of its connector. The limit has neither: see limiter. Nor has one that reads without Kafka.

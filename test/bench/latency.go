@@ -22,6 +22,7 @@ const (
 	// latencyTime is how long each rate is timed, and latencyWarmUp how long the highest runs first.
 	latencyTime, latencyWarmUp = 15 * time.Second, 20 * time.Second
 	writers                    = 4
+	median, tail               = 0.5, 0.99
 )
 
 // transactionRates are per second, highest first.
@@ -32,7 +33,6 @@ var forLatency = stack.Config{"poll.interval.ms": "1", "producer.override.linger
 
 // latencies are those of one contender at one rate, in order.
 type latencies struct {
-	contender string
 	// rate is what the writers achieved.
 	rate  float64
 	times []time.Duration
@@ -47,7 +47,8 @@ func (b *bench) measureLatencies(out io.Writer) error {
 		return nil
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%-17s %14s   commit to consumer, ms: %6s %6s\n", "contender", "transactions/s", "median", "99th")
+	text.WriteString("\ncontender\ttransactions/s\tcommit to consumer, ms: median\t99th\n")
+	all := map[string][]latencies{}
 	for _, c := range b.contenders {
 		if c.name != ours && c.name != tuned {
 			continue
@@ -57,11 +58,21 @@ func (b *bench) measureLatencies(out io.Writer) error {
 			return fmt.Errorf("%s, %s: %w", latencyWorkload, c, err)
 		}
 		for _, l := range measured {
-			fmt.Fprintf(&text, "%-17s %14.0f %32.2f %6.2f\n", l.contender, l.rate, l.milliseconds(0.5), l.milliseconds(0.99))
+			fmt.Fprintf(&text, "%s\t%.0f\t%.2f\t%.2f\n", c, l.rate, l.milliseconds(median), l.milliseconds(tail))
 		}
+		all[c.name] = measured
 	}
-	_, err := io.WriteString(out, text.String())
-	return err
+	for i := range min(len(all[ours]), len(all[tuned])) {
+		ratio := func(quantile float64) float64 {
+			return all[ours][i].milliseconds(quantile) / all[tuned][i].milliseconds(quantile)
+		}
+		verdict := "held"
+		if max(ratio(median), ratio(tail)) > goalLatency {
+			verdict = fmt.Sprint("MISSED: over ", goalLatency)
+		}
+		fmt.Fprintf(&text, "ratio\t%d\t%.2f\t%.2f\t%s\n", transactionRates[i], ratio(median), ratio(tail), verdict)
+	}
+	return writeColumns(out, text.String())
 }
 
 func (b *bench) measureLatency(c contender) (measured []latencies, err error) {
@@ -101,7 +112,7 @@ func (b *bench) measureLatency(c contender) (measured []latencies, err error) {
 		if err != nil {
 			return nil, err
 		}
-		l.contender, measured = c.name, append(measured, l)
+		measured = append(measured, l)
 	}
 	return measured, topics.remove()
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
-	"runtime"
 	"time"
 
 	"github.com/binwire/binwire/internal/config"
@@ -24,23 +22,46 @@ type limiter struct {
 	bytes int
 }
 
-// measureLimit has to follow binwire's runs, whose last records it takes from the topics.
-func measureLimit(h heat) (result, error) {
+// measureLimits has to follow binwire's runs, whose last records it takes from the topics.
+// It gives the machine's limit, and then those of MySQL and of the broker, each alone.
+func measureLimits(h heat) ([]result, error) {
 	log.Printf("%s, %s", h.workload, limit)
 	batches, err := h.rebatch()
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
 	l := &limiter{heat: h, batches: batches, client: kafka.NewClient(kafka.Options{Cluster: config.Kafka{Brokers: []string{h.brokerAddr()}}, ClientID: limit})}
 	defer l.client.Close()
-	if _, err := h.run("warm-up", l.publish); err != nil {
-		return result{}, err
+	if _, err := h.run("warm-up", l.publisher(l.relay)); err != nil {
+		return nil, err
 	}
-	return h.repeat(limit, l.publish)
+	machine, machineErr := h.repeat(limit, l.publisher(l.relay))
+	server, serverErr := h.median(mysqlLimit, l.receive)
+	broker, brokerErr := h.repeat(brokerLimit, l.publisher(l.replay))
+	return []result{machine, server, broker}, cmp.Or(machineErr, serverErr, brokerErr)
+}
+
+// receive is one run without the broker.
+func (l *limiter) receive() (sample, error) {
+	source, err := l.openFeed(context.Background())
+	if err != nil {
+		return sample{}, err
+	}
+	defer source.conn.Close()
+	var clock stopwatch
+	cpu, err := ownCPU(func() error { return source.drain(func(int) { clock.add(0) }) })
+	return sample{rows: l.stretch.rows, elapsed: clock.elapsed(), cpu: cpu}, err
+}
+
+// A sender gives the producer every batch.
+type sender func(*feed, *kafka.Producer) ([]*kafka.Receipt, error)
+
+func (l *limiter) publisher(send sender) publisher {
+	return func() (time.Duration, error) { return l.publish(send) }
 }
 
 // publish is one run. It returns the CPU time that this process has used for it.
-func (l *limiter) publish() (time.Duration, error) {
+func (l *limiter) publish(send sender) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), stack.Patience)
 	defer cancel()
 	source, err := l.openFeed(ctx)
@@ -59,16 +80,25 @@ func (l *limiter) publish() (time.Duration, error) {
 	producer := l.client.NewProducer(identity)
 	defer producer.Close()
 
-	runtime.GC() // or what the last check left behind would be collected under the clock
-	before, beforeErr := cpuTime(os.Getpid())
-	err = l.relay(ctx, source, producer)
-	after, afterErr := cpuTime(os.Getpid())
-	return after - before, cmp.Or(err, beforeErr, afterErr)
+	return ownCPU(func() error {
+		receipts, err := send(source, producer)
+		for _, receipt := range receipts {
+			err = cmp.Or(err, receipt.Wait(ctx))
+		}
+		return err
+	})
 }
 
-// relay sends each batch as soon as its share of the bytes has arrived, and waits until the broker has them all.
-func (l *limiter) relay(ctx context.Context, source *feed, producer *kafka.Producer) error {
-	var receipts []*kafka.Receipt
+// replay sends all batches at once, and asks MySQL for nothing.
+func (l *limiter) replay(_ *feed, producer *kafka.Producer) (receipts []*kafka.Receipt, _ error) {
+	for _, batch := range l.batches {
+		receipts = append(receipts, producer.Send([]*kafka.Batch{batch.Batch}))
+	}
+	return receipts, nil
+}
+
+// relay sends each batch as soon as its share of the bytes has arrived.
+func (l *limiter) relay(source *feed, producer *kafka.Producer) (receipts []*kafka.Receipt, _ error) {
 	waiting, received := l.batches, 0
 	err := source.drain(func(bytes int) {
 		received += bytes
@@ -80,16 +110,8 @@ func (l *limiter) relay(ctx context.Context, source *feed, producer *kafka.Produ
 			receipts = append(receipts, producer.Send(due))
 		}
 	})
-	if err != nil {
-		return err
+	if l.bytes = cmp.Or(l.bytes, received); err == nil && received != l.bytes {
+		err = fmt.Errorf("MySQL sent %d bytes, and %d in the warm-up", received, l.bytes)
 	}
-	if l.bytes = cmp.Or(l.bytes, received); received != l.bytes {
-		return fmt.Errorf("MySQL sent %d bytes, and %d in the warm-up", received, l.bytes)
-	}
-	for _, receipt := range receipts {
-		if err := receipt.Wait(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+	return receipts, err
 }

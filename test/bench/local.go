@@ -2,12 +2,10 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"log"
 	"log/slog"
-	"os"
 	"os/exec"
 	"time"
 
@@ -28,6 +26,8 @@ func (s *stopwatch) add(rows int) {
 	}
 	s.rows += rows
 }
+
+func (s *stopwatch) elapsed() time.Duration { return max(s.last.Sub(s.first), time.Millisecond) }
 
 // Write takes a line for each row.
 func (s *stopwatch) Write(lines []byte) (int, error) {
@@ -58,7 +58,7 @@ func (h heat) measureReader(c contender) (result, error) {
 	r, err := h.median(c.name, func() (s sample, err error) {
 		var clock stopwatch
 		s.cpu, peakMiB, err = c.read(h.capture(), &clock)
-		if s.rows, s.elapsed = clock.rows, clock.last.Sub(clock.first); err == nil && s.rows != h.stretch.rows {
+		if s.rows, s.elapsed = clock.rows, clock.elapsed(); err == nil && s.rows != h.stretch.rows {
 			err = fmt.Errorf("got %d of %d rows", s.rows, h.stretch.rows)
 		}
 		return s, err
@@ -98,11 +98,11 @@ func tailIn(format string) reader {
 }
 
 func eachEvent(capture connector.Capture, clock *stopwatch) (time.Duration, float64, error) {
-	before, beforeErr := cpuTime(os.Getpid())
-	err := capture.Each(context.Background(), func(*envelope.Event) error {
-		clock.add(1)
-		return nil
+	cpu, err := ownCPU(func() error {
+		return capture.Each(context.Background(), func(*envelope.Event) error {
+			clock.add(1)
+			return nil
+		})
 	})
-	after, afterErr := cpuTime(os.Getpid())
-	return after - before, 0, cmp.Or(err, beforeErr, afterErr)
+	return cpu, 0, err
 }

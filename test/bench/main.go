@@ -6,7 +6,8 @@
 // the topics are read back, and must hold every row exactly once.
 //
 // The contender named limit is what the machine allows: it only receives the same bytes from
-// MySQL, and sends the broker batches that were made in advance from binwire's records.
+// MySQL, and sends the broker batches that were made in advance from binwire's records. It also
+// does each half alone, which gives the limits of MySQL and of the broker.
 //
 // CPU time and memory come from /proc, so it runs on Linux only.
 package main
@@ -188,11 +189,11 @@ func (b *bench) race(w workload, s stretch) (results []result, err error) {
 		if !w.admits(c) {
 			continue
 		}
-		r, err := b.measure(c, heat{bench: b, workload: w, stretch: s, topics: topics})
+		r, err := heat{bench: b, workload: w, stretch: s, topics: topics}.measure(c)
 		if err != nil {
 			return nil, fmt.Errorf("%s, %s: %w", w, c, err)
 		}
-		results = append(results, r)
+		results = append(results, r...)
 	}
 	return results, topics.remove()
 }

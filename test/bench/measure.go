@@ -53,13 +53,19 @@ type heat struct {
 	config   stack.Config
 }
 
-func (b *bench) measure(c contender, h heat) (result, error) {
+func (h heat) measure(c contender) ([]result, error) {
 	if c.name == limit {
-		return measureLimit(h)
+		return measureLimits(h)
 	}
+	measure := h.measureWorker
 	if c.read != nil {
-		return h.measureReader(c)
+		measure = h.measureReader
 	}
+	r, err := measure(c)
+	return []result{r}, err
+}
+
+func (h heat) measureWorker(c contender) (result, error) {
 	w, start := h.workload, stack.WorkerConfig{JVM: c.jvm}
 	h.config = w.format().With(c.settings)
 	if w.avro { // under Apicurio's class, since Confluent's cannot be had for Debezium
@@ -77,7 +83,7 @@ func (b *bench) measure(c contender, h heat) (result, error) {
 		start.Properties = append(start.Properties, "exactly.once.source.support=enabled")
 	}
 	start.Properties = append(start.Properties, "bootstrap.servers="+h.brokerAddr())
-	worker, err := c.start(b.broker, start)
+	worker, err := c.start(h.broker, start)
 	if err != nil {
 		return result{}, err
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -36,4 +38,13 @@ func memoryMiB(pid int, line string) (float64, error) {
 	var kib float64
 	_, err = fmt.Sscan(rest, &kib)
 	return kib / 1024, err
+}
+
+// ownCPU returns the CPU time that this process takes for some work.
+func ownCPU(work func() error) (time.Duration, error) {
+	runtime.GC() // or what the last check left behind would be collected under the clock
+	before, beforeErr := cpuTime(os.Getpid())
+	err := work()
+	after, afterErr := cpuTime(os.Getpid())
+	return after - before, cmp.Or(err, beforeErr, afterErr)
 }

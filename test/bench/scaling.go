@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/binwire/binwire/connector"
 	"github.com/binwire/binwire/envelope"
@@ -64,7 +63,7 @@ func (h heat) readInto(stage stage) (sample, error) {
 	if stage.decodes && void.clock.rows != h.stretch.rows {
 		err = cmp.Or(err, fmt.Errorf("got %d of %d rows", void.clock.rows, h.stretch.rows))
 	}
-	return sample{rows: h.stretch.rows, elapsed: max(void.clock.last.Sub(void.clock.first), time.Millisecond)}, err
+	return sample{rows: h.stretch.rows, elapsed: void.clock.elapsed()}, err
 }
 
 // void is a sink that keeps nothing. Rows are decoded only if a sink asks for them.

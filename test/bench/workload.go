@@ -64,12 +64,15 @@ type workload struct {
 
 var bulk = &load{rows: 1_000_000, during: inserts(1000)}
 
-// workerWorkload has no load. It measures the footprint of each worker at its defaults.
-const workerWorkload = "worker"
+const (
+	bulkWorkload = "bulk"
+	// workerWorkload has no load. It measures the footprint of each worker at its defaults.
+	workerWorkload = "worker"
+)
 
 // Neighbours with the same load share its database.
 var workloads = []workload{
-	{name: "bulk", load: bulk, headline: true, local: true},
+	{name: bulkWorkload, load: bulk, headline: true, local: true},
 	{name: "bulk-schemas", load: bulk, schemas: true},
 	{name: "12-partitions", load: bulk, partitions: 12},
 	{name: "avro", load: bulk, form: avroForm},
@@ -94,7 +97,7 @@ var workloads = []workload{
 	{name: "mixed", load: mixed(200_000), local: true},
 	{name: "narrow", load: derived(1_000_000, 1000, []column{{"INT", "customer_id"}}), local: true},
 	{name: "incompressible", load: derived(200_000, 200, []column{{"TEXT", noise}}), local: true},
-	{name: "megabytes", load: few(derived(400, 1, []column{{"MEDIUMTEXT", megabyte}})), local: true},
+	{name: "megabytes", load: few(derived(800, 1, []column{{"MEDIUMTEXT", megabyte}})), local: true},
 	{name: "nulls", load: derived(300_000, 500, sparseColumns(49)), local: true},
 	{name: "ddl", load: altered(400_000, 20), local: true},
 	{name: "one-percent", load: amongOthers(20_000), local: true},
