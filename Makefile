@@ -4,7 +4,7 @@ FUZZTIME ?= 10m
 SOAKTIME ?= 30m
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help build release test test-peers test-matrix test-huge test-faults soak fuzz lint demo bench pgo
+.PHONY: help build release test test-race test-peers test-matrix test-huge test-faults soak fuzz lint demo bench pgo
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,11 +22,17 @@ release: ## Build dist/: a static binary for each of PLATFORMS, stamped with VER
 	cp LICENSE dist
 	cd dist && sha256sum binwire-* > SHA256SUMS
 
-# -count=1, because go test's cache cannot see the binary that the tests run. The profile would have everything
-# compiled a second time; the longer suites keep it.
-test: export GOFLAGS += -pgo=off
+# The profile would have everything compiled, or checked, a second time. The other suites keep it.
+test test-race lint: export GOFLAGS += -pgo=off
+
+# -count=1, because go test's cache cannot see the binary that the tests run.
 test: ## Run every test, against real MySQL, Kafka and Debezium
 	go test -count=1 -timeout=20m ./...
+
+# GOFLAGS reaches the binaries that the tests build. Reports go to files, since a worker that is killed cannot fail by its status.
+test-race: ## Run the same tests with the race detector, in them and in binwire
+	reports=$$(mktemp -d); GOFLAGS="$$GOFLAGS -race" GORACE="log_path=$$reports/race atexit_sleep_ms=0" go test -count=1 -timeout=30m ./...; \
+		status=$$?; find $$reports -type f -exec cat {} +; rmdir $$reports && exit $$status
 
 test-peers: ## Run the slow tests beside other programs: Debezium's takeover and hand-back, Flink, a schema registry, HDFS and Chromium
 	go test -count=1 -tags=peers -timeout=30m $$(grep -rl --include='*_test.go' '^//go:build peers' test | xargs -n 1 dirname | sort -u | sed 's|^|./|')
@@ -61,8 +67,6 @@ fuzz: ## Run every fuzz target for FUZZTIME, two at a time
 			[ $$status != 0 ] || output=$$(printf "%s\n" "$$output" | tail -n 3); \
 			printf "=== %s in %s\n%s\n" "$$1" "$$0" "$$output"; exit $$status'
 
-# With the profile, each package would be checked twice: once more as the binary has it.
-lint: export GOFLAGS += -pgo=off
 lint: ## Check style and errors
 	go vet -tags=faults,huge,peers,profile ./...
 	$(GOLANGCI_LINT) run ./...
