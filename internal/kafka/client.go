@@ -133,8 +133,24 @@ func (c *Client) roundTrip(
 	if isLinkError(err) && ctx.Err() == nil {
 		c.closeIdle(broker) // they are likely to be as dead, and each would take as long to show it
 	}
+	if err == nil {
+		c.sitOut(ctx, link, answer.pause())
+	}
 	c.keepIdle(broker, link)
 	return answer, err
+}
+
+// sitOut keeps a connection from others while its broker will not read it. A heartbeat would be held up there.
+func (c *Client) sitOut(ctx context.Context, link *conn, pause time.Duration) {
+	if pause <= 0 {
+		return
+	}
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+		link.close()
+	case <-c.life.Done():
+	}
 }
 
 func (c *Client) takeIdle(broker string) *conn {

@@ -9,7 +9,7 @@
 //
 // Every call retries what can be retried until its context ends, and tells [Options.OnTrouble] meanwhile. So an
 // error that it returns is either the context's or final. A broker that makes no progress for ten seconds is taken
-// for dead, and its connection is replaced. A pause that it imposes on a producer for a quota does not count.
+// for dead, and its connection is replaced. A pause that it imposes for a quota does not count.
 //
 // # Concurrency
 //

@@ -34,7 +34,11 @@ var (
 	ErrClosed = errors.New("already closed")
 )
 
-var errReleased = errors.New("the batch has been released")
+var (
+	errReleased = errors.New("the batch has been released")
+	// errThrottled is retried without end.
+	errThrottled = errors.New("a quota holds up the read; raise consumer_byte_rate for this user or client id")
+)
 
 // PartitionError is a producer's failure that concerns one partition.
 type PartitionError struct {
@@ -111,7 +115,7 @@ func isLinkError(err error) bool {
 }
 
 func retriable(err error) bool {
-	if _, bounded := errors.AsType[*boundedError](err); bounded || isLinkError(err) {
+	if _, bounded := errors.AsType[*boundedError](err); bounded || isLinkError(err) || errors.Is(err, errThrottled) {
 		return true
 	}
 	code, ok := errors.AsType[kafkago.Error](err)

@@ -40,7 +40,7 @@ func fetchRequest(tp TopicPartition, offset int64, isolation Isolation, size int
 	}
 }
 
-// fetch returns the log from the batch that holds an offset, or nothing if the broker throttles us.
+// fetch returns the log from the batch that holds an offset.
 func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, isolation Isolation) (fetched, error) {
 	request := fetchRequest(tp, offset, isolation, fetchSize, fetchWait)
 	var result fetched
@@ -60,8 +60,10 @@ func (c *Client) fetch(ctx context.Context, tp TopicPartition, offset int64, iso
 // holdUp says why a fetch has brought nothing, so that a long wait is reported, and a hopeless one ends.
 func (f fetched) holdUp(offset int64, isolation Isolation) error {
 	switch {
-	case len(f.log) > 0 || f.end < 0:
+	case len(f.log) > 0:
 		return nil
+	case f.end < 0:
+		return errThrottled
 	case f.end <= offset:
 		return errLogShort
 	case isolation == Committed:

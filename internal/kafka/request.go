@@ -48,6 +48,19 @@ type response struct {
 // body returns a cursor for the answers that kafka-go cannot decode.
 func (r response) body() cursor { return cursor{rest: r.frame[frameHeaderSize:]} }
 
+// pause is how long the broker will now leave the connection unread, for a quota on bytes read or partitions made.
+// Its quota on requests costs about a second at most, and a producer sees to its own.
+func (r response) pause() time.Duration {
+	if r.api != protocol.Fetch && r.api != protocol.CreateTopics {
+		return 0
+	}
+	body := r.body()
+	if r.api == protocol.CreateTopics && r.version >= 5 {
+		body.skipTags()
+	}
+	return time.Duration(body.int32()) * time.Millisecond
+}
+
 func (r response) malformed() error {
 	return fmt.Errorf("the answer of Kafka broker %s to a %s request is malformed", r.broker, r.api)
 }
