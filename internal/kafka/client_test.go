@@ -122,3 +122,27 @@ func TestAQuotasPauseIsSatOut(t *testing.T) {
 		t.Errorf("a read that is always throttled: %v", err)
 	}
 }
+
+func TestKafka24IsTheOldestThatOffersEveryRequest(t *testing.T) {
+	for release, suffices := range map[*kversion.Versions]bool{
+		kversion.V0_10_0(): false, kversion.V1_1_0(): false, kversion.V2_3_0(): false,
+		kversion.V2_4_0(): true, kversion.V3_0_0(): true, kversion.Stable(): true,
+	} {
+		ctx, client := connectTo(t, startStandIn(t, release, func(kmsg.Response) {}))
+		link, err := client.dial(ctx, client.bootstrap[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		lacking := 0
+		for api := range spoken {
+			if _, err := link.version(api); err != nil {
+				if lacking++; retriable(err) || !strings.Contains(err.Error(), "Kafka 2.4 or later") {
+					t.Errorf("%s: %v", release.VersionGuess(), err)
+				}
+			}
+		}
+		if suffices != (lacking == 0) {
+			t.Errorf("%s lacks %d requests", release.VersionGuess(), lacking)
+		}
+	}
+}
