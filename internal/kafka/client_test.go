@@ -146,3 +146,22 @@ func TestKafka24IsTheOldestThatOffersEveryRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestALoginIsRetriedOnlyIfItWasRefusedForItsRate(t *testing.T) {
+	for reason, passes := range map[string]bool{"[74909301]: Too many connects": true, "[74909301]: Access denied": false} {
+		logins := 0
+		cluster := startStandIn(t, kversion.Stable(), func(answer kmsg.Response) {
+			if answer, is := answer.(*kmsg.SASLAuthenticateResponse); is {
+				if logins++; logins == 1 {
+					answer.ErrorCode, answer.ErrorMessage = 58, &reason
+				}
+			}
+		})
+		cluster.Protocol, cluster.Mechanism = config.SASLPlaintext, config.Plain
+		cluster.Login.Options = map[string]string{"username": "me", "password": "dummy"}
+		ctx, client := connectTo(t, cluster)
+		if _, err := client.ClusterID(ctx); passes != (err == nil) {
+			t.Errorf("%s: %v", reason, err)
+		}
+	}
+}

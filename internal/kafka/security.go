@@ -20,8 +20,12 @@ import (
 	"github.com/binwire/binwire/internal/kafka/login"
 )
 
-// tlsRecordSize is the most that one TLS record carries.
-const tlsRecordSize = 16 << 10
+const (
+	// tlsRecordSize is the most that one TLS record carries.
+	tlsRecordSize = 16 << 10
+	// tooManyLogins ends Amazon MSK's refusal of a login over its rate limit, whose code is that of wrong credentials.
+	tooManyLogins = "Too many connects"
+)
 
 // security is what all of a client's connections share. A part that the protocol lacks is nil.
 type security struct {
@@ -132,6 +136,9 @@ func (c *conn) converse(ctx context.Context, session sasl.Session, message []byt
 		answer, err := decode[*saslauthenticate.Response](raw)
 		if err != nil {
 			return err
+		}
+		if answer.ErrorCode != 0 && strings.HasSuffix(answer.ErrorMessage, tooManyLogins) {
+			return c.origin.because(errors.New("it limits the rate of logins: "+answer.ErrorMessage), false)
 		}
 		if err := refused(raw.broker, answer.ErrorCode, answer.ErrorMessage, ""); err != nil {
 			return err
