@@ -100,6 +100,8 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 
 func (t *tokens) request(ctx context.Context) (*http.Request, error) {
 	id, secret, scope := t.settings.Login.Client()
+	// Kafka trims them too. A secret that was read from a file often ends in a line break.
+	id, secret, scope = strings.TrimSpace(id), strings.TrimSpace(secret), strings.TrimSpace(scope)
 	form := url.Values{"grant_type": {"client_credentials"}}
 	if scope != "" {
 		form.Set("scope", scope)
