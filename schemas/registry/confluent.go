@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 )
 
-var errRules = errors.New("its latest version has data contract rules, such as encryption, which binwire cannot apply; " +
+var errRules = errors.New("its schema there has data contract rules, such as encryption, which binwire cannot apply; " +
 	"run this connector on Kafka Connect")
 
 // confluent speaks the API of Confluent's registry, which most others offer too.
@@ -25,9 +25,10 @@ func newConfluent(client *http.Client, base *url.URL, normalizes bool) (confluen
 	return confluent{made}, err
 }
 
+// register can meet rules, since a new version inherits those of the one before it, and the subject's defaults.
 func (c confluent) register(ctx context.Context, s subject, schema string) (int64, error) {
-	id, err := c.client.RegisterSchema(ctx, s.name, sr.Schema{Schema: schema}, -1, -1)
-	return confluentID(id, err)
+	id, _, err := c.version(ctx, http.MethodPost, s, "/versions", sr.Schema{Schema: schema})
+	return id, err
 }
 
 func (c confluent) find(ctx context.Context, s subject, schema string) (int64, string, error) {
@@ -37,13 +38,18 @@ func (c confluent) find(ctx context.Context, s subject, schema string) (int64, s
 }
 
 func (c confluent) latest(ctx context.Context, s subject) (int64, string, error) {
+	return c.version(ctx, http.MethodGet, s, "/versions/latest", nil)
+}
+
+// version asks for a version whose rules Confluent's serializer would apply, and refuses one that has any.
+func (c confluent) version(ctx context.Context, method string, s subject, path string, body any) (int64, string, error) {
 	// The library's own type leaves out the encoding rules.
 	var found struct {
 		ID      int
 		Schema  string
 		RuleSet struct{ DomainRules, EncodingRules []any }
 	}
-	err := c.client.Do(ctx, http.MethodGet, "/subjects/"+url.PathEscape(s.name)+"/versions/latest", nil, &found)
+	err := c.client.Do(ctx, method, "/subjects/"+url.PathEscape(s.name)+path, body, &found)
 	if len(found.RuleSet.DomainRules)+len(found.RuleSet.EncodingRules) > 0 {
 		return 0, "", errRules
 	}
