@@ -115,3 +115,25 @@ func TestBadPlacesAreRefusedWithoutTheirPasswords(t *testing.T) {
 		}
 	}
 }
+
+// syncLog is a file that shows a bar at each sync.
+type syncLog struct{ strings.Builder }
+
+func (l *syncLog) Sync() error { return l.WriteByte('|') }
+
+func (*syncLog) Close() error { return nil }
+
+func TestEveryBlockOnHDFSIsSynced(t *testing.T) {
+	for size, want := range map[int64]string{0: "abcd|efgh|ijk|", 7: "a|bcde|fghi|jk|", 8: "abcd|efgh|ijk|"} {
+		file := new(syncLog)
+		w := &patientWriter{file: file, size: size, blockSize: 4}
+		for _, piece := range []string{"a", "", "bcdefghij", "k"} {
+			if n, err := w.Write([]byte(piece)); n != len(piece) || err != nil {
+				t.Fatalf("wrote %d bytes of %q: %v", n, piece, err)
+			}
+		}
+		if err := w.Close(); err != nil || file.String() != want {
+			t.Errorf("after %d bytes: got %s, %v; want %s", size, file, err, want)
+		}
+	}
+}

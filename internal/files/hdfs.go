@@ -105,23 +105,50 @@ func (h *hadoop) create(name string, mode fs.FileMode) (io.WriteCloser, error) {
 		return nil, err
 	}
 	file, err := h.client.CreateFile(name, h.defaults.Replication, h.defaults.BlockSize, mode)
-	return patientWriter{file}, err
+	return &patientWriter{file: file, blockSize: h.defaults.BlockSize}, err
 }
 
 func (h *hadoop) extend(name string) (io.WriteCloser, error) {
+	info, err := h.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	status, _ := info.Sys().(*hdfs.FileStatus)
 	file, err := h.client.Append(name)
-	return patientWriter{file}, err
+	return &patientWriter{file: file, size: info.Size(), blockSize: int64(status.GetBlocksize())}, err
+}
+
+// blockFile is an open file on HDFS. Sync covers only the block that is being written.
+type blockFile interface {
+	io.WriteCloser
+	Sync() error
 }
 
 // patientWriter has closed a file only once the data nodes have synced it, and the name node has heard from them.
-type patientWriter struct{ *hdfs.FileWriter }
+type patientWriter struct {
+	file            blockFile
+	size, blockSize int64
+}
 
-func (w patientWriter) Close() error {
-	if err := w.Sync(); err != nil {
+// Write syncs each block that it fills, before the library moves on to the next.
+func (w *patientWriter) Write(text []byte) (written int, err error) {
+	for written < len(text) && err == nil {
+		var n int
+		room := w.blockSize - w.size%w.blockSize
+		n, err = w.file.Write(text[written:][:min(room, int64(len(text)-written))])
+		if written, w.size = written+n, w.size+int64(n); err == nil && int64(n) == room {
+			err = w.file.Sync()
+		}
+	}
+	return written, err
+}
+
+func (w *patientWriter) Close() error {
+	if err := w.file.Sync(); err != nil {
 		return err
 	}
 	for deadline, pause := time.Now().Add(silence), time.Millisecond; ; pause = min(2*pause, time.Second) {
-		if err := w.FileWriter.Close(); !errors.Is(err, hdfs.ErrReplicating) || time.Now().After(deadline) {
+		if err := w.file.Close(); !errors.Is(err, hdfs.ErrReplicating) || time.Now().After(deadline) {
 			return err
 		}
 		time.Sleep(pause)
