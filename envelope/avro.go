@@ -31,11 +31,11 @@ func (f *Format) compileAvro(converter *config.Converter, topic string, isKey bo
 		return nil, err
 	}
 	schema := &UnknownSchema{Topic: topic, IsKey: isKey, Avro: avro}
-	id, known := f.ids.Load(schema.key())
+	id, known := f.ids.get(schema)
 	if !known {
 		return nil, schema
 	}
-	frame, headers := carryID(id.(int64), isKey, options)
+	frame, headers := carryID(id, isKey, options)
 	p, err := compile(n, converter.Nulls, s, frame, "")
 	p.headers = headers
 	return p, err

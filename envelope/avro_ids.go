@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
@@ -21,19 +22,59 @@ func (s *UnknownSchema) Error() string {
 	return fmt.Sprintf("an Avro schema of topic %s has no id from a schema registry", s.Topic)
 }
 
-// A schemaKey stands for a schema, so that the texts of thousands of tables need not be kept.
+// A schemaKey stands for a topic and a schema, so that the texts of thousands of tables need not be kept.
 type schemaKey [sha256.Size]byte
 
 func (s *UnknownSchema) key() schemaKey {
-	return sha256.Sum256(fmt.Appendf(nil, "%t %q %s", s.IsKey, s.Topic, s.Avro.Text))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %s", s.Topic, s.Avro.Text))
 }
 
-// Identify gives a schema its id.
-func (f *Format) Identify(s *UnknownSchema, id int64) { f.ids.Store(s.key(), id) }
+// maxValueIDs is far more than the tables of a server, and takes about 5 MB.
+const maxValueIDs = 100_000
 
-// Knows reports whether a schema has been given its id by now.
+// schemaIDs holds the ids that a format has been given.
+type schemaIDs struct {
+	mu sync.RWMutex
+	// values starts afresh when it is full, since each payload of an outbox can bring a schema of its own.
+	// keys never does: asked again, a registry may give a later version's id, which would move keys to other partitions.
+	keys, values map[schemaKey]int64
+}
+
+func newSchemaIDs() *schemaIDs {
+	return &schemaIDs{keys: map[schemaKey]int64{}, values: map[schemaKey]int64{}}
+}
+
+func (ids *schemaIDs) get(s *UnknownSchema) (id int64, known bool) {
+	key, kept := s.key(), ids.values
+	if s.IsKey {
+		kept = ids.keys
+	}
+	ids.mu.RLock()
+	defer ids.mu.RUnlock()
+	id, known = kept[key]
+	return id, known
+}
+
+func (ids *schemaIDs) put(s *UnknownSchema, id int64) {
+	key := s.key()
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	if s.IsKey {
+		ids.keys[key] = id
+		return
+	}
+	if len(ids.values) >= maxValueIDs {
+		clear(ids.values)
+	}
+	ids.values[key] = id
+}
+
+// Identify gives a schema its id. After very many other schemas of values, that of a value may be asked for again.
+func (f *Format) Identify(s *UnknownSchema, id int64) { f.ids.put(s, id) }
+
+// Knows reports whether the format has a schema's id.
 func (f *Format) Knows(s *UnknownSchema) bool {
-	_, known := f.ids.Load(s.key())
+	_, known := f.ids.get(s)
 	return known
 }
 

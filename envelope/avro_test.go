@@ -217,3 +217,19 @@ func TestNoConverterAllocatesForARow(t *testing.T) {
 		}
 	}
 }
+
+func TestIDsOfValuesAreBoundedAndThoseOfKeysStay(t *testing.T) {
+	numbered := func(n int) *UnknownSchema { return &UnknownSchema{Topic: "t", Avro: schemas.Avro{Text: fmt.Sprint(n)}} }
+	f, key := newFormat(plain), numbered(0)
+	key.IsKey = true
+	f.Identify(key, 1)
+	for n := range maxValueIDs + 1 {
+		f.Identify(numbered(n), int64(n+2))
+	}
+	if f.Knows(numbered(0)) || !f.Knows(numbered(maxValueIDs)) {
+		t.Errorf("the first value is known: %t, and the last: %t", f.Knows(numbered(0)), f.Knows(numbered(maxValueIDs)))
+	}
+	if id, _ := f.ids.get(key); id != 1 {
+		t.Errorf("the key has the id %d, want 1", id)
+	}
+}

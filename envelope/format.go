@@ -2,7 +2,6 @@ package envelope
 
 import (
 	"log/slog"
-	"sync"
 
 	"github.com/google/uuid"
 
@@ -23,14 +22,13 @@ type Format struct {
 	plans   planCache
 	// branches bounds what all outputs remember of the rows that transforms treat differently.
 	branches shape.Memory
-	// ids holds the id of each Avro schema, by its schemaKey.
-	ids sync.Map
+	ids      *schemaIDs
 }
 
 // NewFormat returns the Format of a new run. Values hold the columns for which captures
 // is true, and keys keep all of theirs. Stand-ins for unconvertible values are reported to log.
 func NewFormat(settings config.Format, captures func(database, table, column string) bool, log *slog.Logger) *Format {
-	f := &Format{settings: settings, captures: captures, log: log, chain: transform.NewChain(settings.Transforms, log)}
+	f := &Format{settings: settings, captures: captures, log: log, chain: transform.NewChain(settings.Transforms, log), ids: newSchemaIDs()}
 	if settings.ContextHeaders {
 		f.context = []shape.Field{
 			shape.Named("__debezium.context.connectorLogicalName", shape.Text(settings.TopicPrefix)),
