@@ -25,7 +25,7 @@ func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
 	}
 	var keySlots, valueSlots []int
 	for _, name := range key {
-		slot := columnSlot(table, name)
+		slot := table.Slot(name)
 		if slot < 0 {
 			return nil, fmt.Errorf("the definition of %s has no column %s, which its key names", table.ID, name)
 		}
@@ -42,10 +42,6 @@ func (f *Format) shapesOf(table *schemas.Table) (*tableShapes, error) {
 	}
 	t.value, err = f.columnFields(table, valueSlots, table.ValueField, "leave the column out with column.exclude.list")
 	return t, err
-}
-
-func columnSlot(table *schemas.Table, name string) int {
-	return slices.IndexFunc(table.Columns, func(c schemas.Column) bool { return c.Name == name })
 }
 
 type fieldMaker func(*schemas.Column, config.Types) (*schemas.Schema, *schemas.Conversion, error)

@@ -69,11 +69,8 @@ func compile(n notation, nulls config.NullHandling, s *shape.Shape, head []byte,
 	return &program{head: unique.Make(string(head)), steps: groupSteadySteps(c.steps), tail: string(c.pending) + tail}, c.err
 }
 
-// compilers and wrappers keep the working space, since thousands of tables may have to be compiled again and again.
-var (
-	compilers = sync.Pool{New: func() any { return new(compiler) }}
-	wrappers  = sync.Pool{New: func() any { return new([]byte) }}
-)
+// compilers keeps the working space, since thousands of tables may have to be compiled again and again.
+var compilers = sync.Pool{New: func() any { return new(compiler) }}
 
 type compiler struct {
 	notation notation
@@ -129,7 +126,7 @@ func (c *compiler) nullText(s *shape.Shape) string {
 	}
 }
 
-// groupSteadySteps overwrites steps.
+// groupSteadySteps makes one step of each run of neighbours that read the same steady bank. It overwrites steps.
 func groupSteadySteps(steps []step) []step {
 	grouped := steps[:0]
 	var memos int32

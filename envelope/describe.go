@@ -93,7 +93,7 @@ func (f *Format) describeSubject(c *Change) string {
 	}
 	var key []string
 	for _, name := range names {
-		if slot := columnSlot(c.Table, name); slot >= 0 {
+		if slot := c.Table.Slot(name); slot >= 0 {
 			key = append(key, name+"="+f.describeColumn(c.Table, slot, &row[slot]))
 		}
 	}

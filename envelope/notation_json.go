@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/shape"
@@ -15,6 +16,9 @@ type jsonNotation struct {
 	// bare is set for a header that is one plain value, which takes no quotes.
 	bare bool
 }
+
+// wrappers keeps the buffers in which schemas are written, as compilers does the rest of the working space.
+var wrappers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (n jsonNotation) compile(s *shape.Shape) (*program, error) {
 	if !n.Schemas {

@@ -69,7 +69,8 @@ func (c *planCache) sweepIfDue(now int64) {
 	c.sweep(now, leanHeap-int64(live[0].Value.Uint64()))
 }
 
-// sweep drops the idle plans. If the heap has less than nothing to spare, those that have gone unused for longest follow.
+// sweep drops the idle plans. Of the others, it keeps the most lately used, as far as there is room.
+// spare is what the live heap lacks of leanHeap, and is negative beyond it.
 func (c *planCache) sweep(now, spare int64) {
 	type candidate struct {
 		table       any

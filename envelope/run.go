@@ -69,13 +69,12 @@ var errNullResult = errors.New("a transform gives null for a field that its sche
 var errRequired = errors.New("the connector's definition of the column says NOT NULL, so it is out of date; " +
 	"read the definitions again with snapshot.mode=recovery")
 
+// fail refuses the change for the value that a step reads.
 func (e *Encoder) fail(s *step, cause error) {
-	switch {
-	case e.failure != nil:
-	case s.bank != shape.BeforeBank && s.bank != shape.AfterBank:
-		e.failure = fmt.Errorf("cannot publish %s: %w", e.format.Describe(e.change), errNullResult)
-	default:
-		e.failure = fmt.Errorf("cannot publish %s: %s: %w", e.format.Describe(e.change), e.describeSlot(s), cause)
+	if s.bank != shape.BeforeBank && s.bank != shape.AfterBank {
+		e.refuse(errNullResult)
+	} else if e.failure == nil {
+		e.refuse(fmt.Errorf("%s: %w", e.describeSlot(s), cause))
 	}
 }
 

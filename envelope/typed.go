@@ -1,7 +1,6 @@
 package envelope
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -122,7 +121,7 @@ func (f *Field) appendJSON(dst []byte) []byte {
 	case string:
 		return schemas.AppendJSONString(dst, []byte(v))
 	case []byte:
-		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v), '"')
+		return appendBase64(dst, v)
 	case time.Time, time.Duration:
 		return append(f.appendTime(append(dst, '"')), '"')
 	case Row:

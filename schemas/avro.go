@@ -160,7 +160,7 @@ func (w *avroWriter) record(s *Schema, around string) {
 		if i > 0 {
 			w.write(`,`)
 		}
-		name := w.scrub(f.Name)
+		name := AvroFieldName(f.Name, w.options)
 		if owner, taken := owners[name]; taken {
 			w.fail(fmt.Errorf("the fields %q and %q would both be named %s; set field.name.adjustment.mode=avro_unicode", owner, f.Name, name))
 		}

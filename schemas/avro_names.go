@@ -18,7 +18,7 @@ func (w *avroWriter) fullName(s *Schema) string {
 	if s.Name != "" {
 		parts := strings.Split(s.Name, ".")
 		for i, part := range parts {
-			parts[i] = w.scrub(part)
+			parts[i] = AvroFieldName(part, w.options)
 		}
 		return strings.Join(parts, ".")
 	}
@@ -42,14 +42,10 @@ func splitAvroName(full string) (namespace, name string) {
 // javaEscapes turns what Go's escaping of a query gives into what Java's does.
 var javaEscapes = strings.NewReplacer("%2A", "*", "~", "%7E")
 
-// AvroFieldName is the name that a struct's field has in Avro.
+// AvroFieldName is the name that a struct's field, or one part of a dotted name, has in Avro. Under
+// scrub.invalid.names it is escaped as in a URL, and what is still forbidden becomes an underscore.
 func AvroFieldName(name string, options *config.Avro) string {
-	return (&avroWriter{options: options}).scrub(name)
-}
-
-// scrub is scrub.invalid.names: a name is escaped as in a URL, and what is still forbidden becomes an underscore.
-func (w *avroWriter) scrub(name string) string {
-	if !w.options.ScrubNames || name == "" {
+	if !options.ScrubNames || name == "" {
 		return name
 	}
 	if isDigit(rune(name[0])) {

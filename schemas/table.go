@@ -64,6 +64,11 @@ type Table struct {
 	Unknown string `json:"unknown,omitempty"`
 }
 
+// Slot returns the place, in Columns and so in a row, of the column that has exactly that name, or -1.
+func (t *Table) Slot(column string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == column })
+}
+
 // HowToLeaveOut is the way on from a column that cannot be published.
 func (t *Table) HowToLeaveOut(column string) string {
 	if slices.Contains(t.Key, column) {

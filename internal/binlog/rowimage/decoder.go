@@ -112,7 +112,7 @@ func NewDecoder(m *TableMap, t *schemas.Table, wanted []bool) (*Decoder, error) 
 func NewKeyDecoder(m *TableMap, t *schemas.Table, columns []string) (*Decoder, error) {
 	wanted := make([]bool, len(t.Columns))
 	for _, name := range columns {
-		i := slices.IndexFunc(t.Columns, func(c schemas.Column) bool { return c.Name == name })
+		i := t.Slot(name)
 		if i < 0 {
 			return nil, fmt.Errorf("table %s has no column %s", t.ID, name)
 		}
