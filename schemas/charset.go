@@ -1,7 +1,7 @@
 package schemas
 
-// FirstCustomCollation is the id from which MySQL leaves collations to its users, but MariaDB has more of its own.
-const FirstCustomCollation = 1024
+// firstCustomCollation is the id from which MySQL leaves collations to its users, but MariaDB has more of its own.
+const firstCustomCollation = 1024
 
 var charsetByCollation = func() map[uint16]string {
 	names := make(map[uint16]string)
@@ -13,14 +13,19 @@ var charsetByCollation = func() map[uint16]string {
 		}
 	}
 	for _, id := range noPadTwins {
-		names[id+FirstCustomCollation] = names[id]
+		names[id+firstCustomCollation] = names[id]
 	}
 	return names
 }()
 
-// CharsetOfCollation names the character set of a collation id of MySQL or MariaDB, whose built-in
-// ones agree, or returns "" for an unknown id. The old utf8 is spelled utf8mb3.
-func CharsetOfCollation(id uint16) string { return charsetByCollation[id] }
+// CharsetOfCollation names the character set of a collation id of MySQL or MariaDB, whose built-in ones agree.
+// It returns "" for an unknown id, and for one that MySQL's user has defined. The old utf8 is spelled utf8mb3.
+func CharsetOfCollation(id uint16, mariaDB bool) string {
+	if id >= firstCustomCollation && !mariaDB {
+		return ""
+	}
+	return charsetByCollation[id]
+}
 
 // MaxCharBytes returns the size of a character set's longest character, or 0 for an unknown name.
 func MaxCharBytes(charset string) int { return charsets[charset].maxBytes }

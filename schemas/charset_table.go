@@ -52,7 +52,7 @@ var charsets = map[string]struct {
 	"utf8mb4":  {4, []idRange{{45, 46}, {224, 247}, {255, 271}, {273, 275}, {277, 294}, {296, 298}, {300, 300}, {303, 323}, {608, 612}, {2304, 2559}}},
 }
 
-// noPadTwins lists the collations that MariaDB also has as NO PAD, under their id plus FirstCustomCollation.
+// noPadTwins lists the collations that MariaDB also has as NO PAD, under their id plus firstCustomCollation.
 var noPadTwins = []uint16{
 	1, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 16, 18, 19, 22, 24, 25, 26, 28, 30, 32, 33, 35, 36,
 	37, 38, 39, 40, 41, 43, 45, 46, 47, 50, 51, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 64, 65, 66,

@@ -40,9 +40,9 @@ func newParser(q Query) *parser {
 	p := &parser{
 		lexer:              lexer{source: string(q.Text), mode: q.SQLMode, mariaDB: q.MariaDB},
 		statement:          &Statement{database: strings.Clone(q.Database), session: q.Session, usesTemporary: q.UsesTemporary},
-		clientCharset:      q.charsetOf(q.ClientCollation),
-		connectionCharset:  q.charsetOf(q.ConnectionCollation),
-		serverCharset:      q.charsetOf(q.ServerCollation),
+		clientCharset:      schemas.CharsetOfCollation(q.ClientCollation, q.MariaDB),
+		connectionCharset:  schemas.CharsetOfCollation(q.ConnectionCollation, q.MariaDB),
+		serverCharset:      schemas.CharsetOfCollation(q.ServerCollation, q.MariaDB),
 		explicitTimestamps: q.ExplicitTimestampDefaults,
 		shown:              q.shown,
 		failed:             q.Failed,
@@ -64,14 +64,6 @@ func newParser(q Query) *parser {
 	p.pairs = pairsOf(p.clientCharset)
 	p.advance()
 	return p
-}
-
-// charsetOf names a collation's character set, or returns "" for one that MySQL's user has defined.
-func (q *Query) charsetOf(collation uint16) string {
-	if !q.MariaDB && collation >= schemas.FirstCustomCollation {
-		return ""
-	}
-	return schemas.CharsetOfCollation(collation)
 }
 
 // writtenByServer recognises the CREATE TABLE that the server logs in place of the client's,

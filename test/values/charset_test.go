@@ -135,7 +135,7 @@ func verifyCollations(t *testing.T, server *stack.MySQL) {
 	}
 	for _, row := range stack.Must(server.Query("SELECT id, character_set_name, maxlen FROM information_schema." + catalogue +
 		" JOIN information_schema.character_sets USING (character_set_name)"))(t) {
-		charset := schemas.CharsetOfCollation(uint16(stack.Must(strconv.Atoi(row[0]))(t)))
+		charset := schemas.CharsetOfCollation(uint16(stack.Must(strconv.Atoi(row[0]))(t)), server.IsMariaDB())
 		if longest := schemas.MaxCharBytes(charset); charset != row[1] || strconv.Itoa(longest) != row[2] {
 			t.Errorf("collation %s: got %q of up to %d bytes, want %s", row[0], charset, longest, row[1:])
 		}

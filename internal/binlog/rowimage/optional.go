@@ -158,11 +158,7 @@ func (d *description) readColumnCharsets(r *reader, columns []*storedColumn) {
 
 // readCharset gives "" for a collation that the user added to the server, which is then not checked.
 func (d *description) readCharset(r *reader) string {
-	id := uint16(min(r.packed(), math.MaxUint16))
-	if id >= schemas.FirstCustomCollation && !d.mariaDB {
-		return ""
-	}
-	return schemas.CharsetOfCollation(id)
+	return schemas.CharsetOfCollation(uint16(min(r.packed(), math.MaxUint16)), d.mariaDB)
 }
 
 func readLabels(r *reader, columns []*storedColumn) {
