@@ -4,7 +4,7 @@
 // The work has three stages, of which only the last runs for each row:
 //
 //  1. Shapes describe a record: Connect schema trees whose leaves name constants, or slots of the
-//     row, of its source or of the clock (event.go). The transforms rewrite them (output.go).
+//     row, of its source or of the clock (shapes.go). The transforms rewrite them (output.go).
 //  2. A notation compiles a shape into a program: a flat list of steps, with all
 //     that is constant, the schema included, already rendered (compile.go).
 //  3. An Encoder runs programs (run.go). A step takes a slot, lets the column's
