@@ -1,7 +1,10 @@
 // Package envelope turns a change into the Kafka records that Debezium would publish
 // for it: topic, key, value and headers. It does no I/O.
 //
-// The work has three stages, of which only the last runs for each row:
+// For Go programs it also has [Event], a change in Go's own types, and [Parse] and [ParseValue], which
+// read JSON records back. These, with [Row], [Field], [Decimal], [Op] and [Record], are its stable API.
+//
+// Encoding has three stages, of which only the last runs for each row:
 //
 //  1. Shapes describe a record: Connect schema trees whose leaves name constants, or slots of the
 //     row, of its source or of the clock (shapes.go). The transforms rewrite them (output.go).

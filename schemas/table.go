@@ -1,10 +1,3 @@
-// Package schemas describes MySQL tables, the typed values of their rows, and
-// the Kafka Connect schemas that Debezium gives them.
-//
-// A Table is one version of a definition and is never changed once built, so
-// any goroutine may read it and its address identifies the version. The JSON
-// form of these types is stored in users' state topics: add fields freely, but
-// never rename one or change what it means.
 package schemas
 
 import (

@@ -10,6 +10,9 @@
 // columns out, compressed them, or logged edits in place of a JSON document, [Decoder.Images] and
 // [Decoder.EditedImages] rewrite the images as whole ones, so [Decoder.Decode] knows only one form.
 //
+// A snapshot's rows come from a SELECT in the binary protocol. A [ResultDecoder] reads them into the very
+// values that the binlog would give, which for JSON takes turning the server's text into the stream's.
+//
 // A body is an event without its 19-byte header and without its checksum. The package does no
 // I/O, allocates nothing per row, and answers damaged bytes with an error. Table maps and
 // decoders never change once built, so goroutines may share them.
