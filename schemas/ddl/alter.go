@@ -167,10 +167,6 @@ func followColumn(name string, slots []columnSlot) (string, bool) {
 	return "", name == ""
 }
 
-func containsName(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return sameName(other, name) })
-}
-
 func renamed(renamings []renaming, name string) string {
 	for _, r := range renamings {
 		if sameName(r.from, name) {

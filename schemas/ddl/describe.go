@@ -62,3 +62,8 @@ func tableChanges(kind string, id schemas.TableID, table *schemas.Table) []schem
 	change.Table = table
 	return []schemas.TableChange{change}
 }
+
+// Describe gives a table whose definition is known as Debezium describes its creation.
+func Describe(table *schemas.Table) schemas.TableChange {
+	return tableChanges("CREATE", table.ID, table)[0]
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -115,17 +114,6 @@ func prefixAt(prefixes []int, i int) int {
 	}
 	return 0
 }
-
-func findColumn(columns []schemas.Column, name string) int {
-	return slices.IndexFunc(columns, func(c schemas.Column) bool { return sameName(c.Name, name) })
-}
-
-func findIndex(indexes []schemas.Index, name string) int {
-	return slices.IndexFunc(indexes, func(i schemas.Index) bool { return sameName(i.Name, name) })
-}
-
-// sameName compares the names of columns or indexes, which never depend on case.
-func sameName(a, b string) bool { return strings.EqualFold(a, b) }
 
 // addIndexes adds indexes to a table that is being built, and settles its key.
 // Only when creating the table does Debezium consider an inline UNIQUE for the key.

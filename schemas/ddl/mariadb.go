@@ -175,3 +175,10 @@ func (b *tableBody) settlePeriod(table *schemas.Table) error {
 	}
 	return nil
 }
+
+// lockWait passes MariaDB's WAIT or NOWAIT.
+func (p *parser) lockWait() {
+	if !p.accept("NOWAIT") && p.accept("WAIT") {
+		p.skip()
+	}
+}

@@ -48,26 +48,6 @@ func ReadServer(q Querier, include func(database string) bool) (*Catalog, []sche
 	return r.catalog, append(r.drops, r.creates...), nil
 }
 
-// ReadTable reads today's definition of one base table. It returns nil if the user can see no
-// such table, and changes the session as ReadServer does.
-func ReadTable(q Querier, id schemas.TableID) (*schemas.Table, error) {
-	r, err := newServerReader(q, nil)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := query(q, 2, baseTables+" AND table_schema = "+quoteString(id.Database)+" AND table_name = "+quoteString(id.Name))
-	if err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	id = schemas.TableID{Database: rows[0][0], Name: rows[0][1]}
-	if _, err := r.readTable(id); err != nil {
-		return nil, err
-	}
-	// Whoever asks for a table wants its rows, so it is no shadow.
-	r.catalog.markLookalikes([]schemas.TableID{id}, nil)
-	return r.catalog.Table(id), nil
-}
-
 type serverReader struct {
 	q       Querier
 	include func(database string) bool
@@ -138,14 +118,6 @@ func (r *serverReader) readTables() error {
 	}
 	r.catalog.markLookalikes(ids, nil)
 	return nil
-}
-
-// compareNames orders tables by db.table.
-func compareNames(a, b schemas.TableID) int {
-	if a.Database == b.Database {
-		return strings.Compare(a.Name, b.Name)
-	}
-	return strings.Compare(a.String(), b.String())
 }
 
 // record makes up the records of a table, and those of its database before the first table.

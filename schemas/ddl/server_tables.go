@@ -36,3 +36,23 @@ func ReadTables(q Querier, catalog *Catalog, ids []schemas.TableID) error {
 	catalog.markLookalikes(ids, nil)
 	return nil
 }
+
+// ReadTable reads today's definition of one base table. It returns nil if the user can see no
+// such table, and changes the session as ReadServer does.
+func ReadTable(q Querier, id schemas.TableID) (*schemas.Table, error) {
+	r, err := newServerReader(q, nil)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := query(q, 2, baseTables+" AND table_schema = "+quoteString(id.Database)+" AND table_name = "+quoteString(id.Name))
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	id = schemas.TableID{Database: rows[0][0], Name: rows[0][1]}
+	if _, err := r.readTable(id); err != nil {
+		return nil, err
+	}
+	// Whoever asks for a table wants its rows, so it is no shadow.
+	r.catalog.markLookalikes([]schemas.TableID{id}, nil)
+	return r.catalog.Table(id), nil
+}
