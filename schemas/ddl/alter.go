@@ -17,8 +17,8 @@ type alterTable struct {
 	droppedForeignKeys                                 []string
 	renamedColumns, renamedIndexes                     []renaming
 	defaults                                           []defaultClause
-	// revealed and concealed list the columns of SET VISIBLE and SET INVISIBLE.
-	revealed, concealed []string
+	// madeVisible and madeInvisible list the columns of SET VISIBLE and SET INVISIBLE.
+	madeVisible, madeInvisible []string
 	// partitions marks PARTITION BY.
 	partitions bool
 	// ifExists marks ALTER TABLE IF EXISTS, and droppedIfExists lists the columns of DROP IF EXISTS.
@@ -140,6 +140,7 @@ func (a *alterTable) forcedCharset(e *edit) (charset, error) {
 
 // keepIndexes carries over the old indexes and key, following their columns.
 func (a *alterTable) keepIndexes(table, old *schemas.Table, slots []columnSlot) {
+	follow := func(column string) (string, bool) { return followColumn(column, slots) }
 	for _, index := range old.Indexes {
 		if containsName(a.droppedIndexes, index.Name) || index.Unique && containsName(a.droppedConstraints, index.Name) {
 			continue
@@ -147,14 +148,14 @@ func (a *alterTable) keepIndexes(table, old *schemas.Table, slots []columnSlot) 
 		if a.mariaDB {
 			index.Prefixes = inheritedPrefixes(old, index, slots)
 		}
-		index = mapParts(index, func(column string) (string, bool) { return followColumn(column, slots) })
+		index = mapParts(index, follow)
 		index.Name, index.Hashed = renamed(a.renamedIndexes, index.Name), index.Hashed && !hashesByColumn(old)
 		if len(index.Columns) > 0 {
 			table.Indexes = append(table.Indexes, index)
 		}
 	}
 	if findIndex(old.Indexes, primaryIndex) < 0 {
-		table.Key = mapParts(schemas.Index{Columns: old.Key}, func(column string) (string, bool) { return followColumn(column, slots) }).Columns
+		table.Key = mapParts(schemas.Index{Columns: old.Key}, follow).Columns
 	}
 }
 

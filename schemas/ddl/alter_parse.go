@@ -121,7 +121,7 @@ func (p *parser) addClause(a *alterTable) {
 	}
 	conditional := p.accept("IF", "NOT", "EXISTS")
 	if p.at("(") {
-		p.group(func() { p.conditionalElement(&a.tableBody, conditional) })
+		p.group(func() { p.tableElement(&a.tableBody, conditional) })
 		return
 	}
 	p.placedColumn(a, "", conditional)
@@ -188,9 +188,9 @@ func (p *parser) alterColumnClause(a *alterTable) {
 	case p.accept("DROP", "DEFAULT"):
 		a.defaults = append(a.defaults, clause)
 	case p.accept("SET", "VISIBLE"):
-		a.revealed = append(a.revealed, clause.column)
+		a.madeVisible = append(a.madeVisible, clause.column)
 	case p.accept("SET", "INVISIBLE"):
-		a.concealed = append(a.concealed, clause.column)
+		a.madeInvisible = append(a.madeInvisible, clause.column)
 	default:
 		p.unexpected()
 	}

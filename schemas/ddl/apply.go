@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/binwire/binwire/schemas"
 )
@@ -158,7 +159,7 @@ func (e *edit) dropTable(id schemas.TableID) {
 // giveUp forgets every definition that the statement may have changed.
 func (e *edit) giveUp(reason error) {
 	s := e.statement
-	ids := append([]schemas.TableID(nil), s.Tables...)
+	ids := slices.Clone(s.Tables)
 	for _, name := range s.Databases {
 		ids = append(ids, schemas.TableID{Database: name})
 	}

@@ -135,7 +135,7 @@ func (b *tableBody) resolveColumns(table *schemas.Table, slots []columnSlot, for
 		}
 		var err error
 		if slot.clause == nil {
-			table.Columns[i], err = convert(slot.kept, forced)
+			table.Columns[i], err = convertCharset(slot.kept, forced)
 		} else {
 			spec := slot.clause.spec
 			if !b.explicitTimestamps {
@@ -151,8 +151,8 @@ func (b *tableBody) resolveColumns(table *schemas.Table, slots []columnSlot, for
 	return nil
 }
 
-// convert applies CONVERT TO CHARACTER SET, if forced is set, to a column that is kept.
-func convert(column schemas.Column, forced charset) (schemas.Column, error) {
+// convertCharset applies CONVERT TO CHARACTER SET, if forced is set, to a column that is kept.
+func convertCharset(column schemas.Column, forced charset) (schemas.Column, error) {
 	if forced == "" || column.Charset == "" || column.Charset == binary {
 		return column, nil
 	}

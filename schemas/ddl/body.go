@@ -24,9 +24,8 @@ func (p *parser) newBody() tableBody {
 	return tableBody{explicitTimestamps: p.explicitTimestamps, mariaDBBody: mariaDBBody{mariaDB: p.mariaDB}}
 }
 
-func (p *parser) tableElement(body *tableBody) { p.conditionalElement(body, false) }
-
-func (p *parser) conditionalElement(body *tableBody, conditional bool) {
+// tableElement reads a column, a constraint or a period. conditional marks IF NOT EXISTS before its list.
+func (p *parser) tableElement(body *tableBody, conditional bool) {
 	if !p.period(body) && !p.constraint(body) {
 		column := p.column(body, conditional)
 		body.columns = append(body.columns, columnClause{spec: column, conditional: conditional})

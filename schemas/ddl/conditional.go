@@ -78,7 +78,8 @@ func (a *alterTable) settleIndexes(old *schemas.Table) {
 
 func (s *indexSpec) likelyName() string { return cmp.Or(s.Name, s.Columns[0]) }
 
-// settleSystemTime sees to a versioned table's dropped start and end, which the server only hides, in their places.
+// settleSystemTime turns the drop of a versioned table's start and end into their renaming:
+// the server keeps them in their places, hidden and under the implicit names.
 func (a *alterTable) settleSystemTime(old *schemas.Table) {
 	if a.hidesSystemTime = !a.dropsVersioning && containsName(a.droppedColumns, old.RowEnd); a.hidesSystemTime {
 		a.droppedColumns = slices.DeleteFunc(a.droppedColumns, func(name string) bool {

@@ -56,7 +56,7 @@ func (p *parser) createTable(replaces bool) {
 		create.like = p.tableID()
 		p.expect(")")
 	default:
-		p.group(func() { p.tableElement(&create.tableBody) })
+		p.group(func() { p.tableElement(&create.tableBody, false) })
 		for p.accept(",") || p.accept("START", "TRANSACTION") || p.tableOption(&create.tableBody) {
 			continue
 		}
@@ -115,6 +115,7 @@ func (c *createTable) apply(e *edit) error {
 	return nil
 }
 
+// doubts reports whether a column's name or labels may be other than the logged text has them.
 func (c *createTable) doubts(column schemas.Column) bool {
 	words := column.Name + strings.Join(column.Labels, "")
 	return c.printed && doubtfulLabels(&column) != nil || c.misread && (!isASCII(words) || strings.Contains(words, `\`))

@@ -33,6 +33,6 @@ func keepFirst(slots []columnSlot, name string) []columnSlot {
 func (a *alterTable) applyVisibility(table *schemas.Table, slots []columnSlot) {
 	for i := range slots {
 		name, declared := cmp.Or(slots[i].oldName, slots[i].name()), &table.Columns[i].Declared
-		declared.Invisible = containsName(a.concealed, name) || declared.Invisible && !containsName(a.revealed, name)
+		declared.Invisible = containsName(a.madeInvisible, name) || declared.Invisible && !containsName(a.madeVisible, name)
 	}
 }

@@ -140,7 +140,7 @@ func (r *serverReader) readTable(id schemas.TableID) ([]schemas.SchemaChange, er
 	var effect Effect
 	rows, err := query(r.q, 2, "SHOW CREATE TABLE "+id.Quoted())
 	if len(rows) > 0 {
-		effect = catalog.Apply(Parse(Query{Database: id.Database, Text: []byte(rows[0][1]), MariaDB: r.mariaDB, shown: true}))
+		effect = catalog.Apply(ParseShown(Query{Database: id.Database, Text: []byte(rows[0][1]), MariaDB: r.mariaDB}))
 		if table := catalog.Table(id); table != nil {
 			err = r.recoverLabels(table)
 		}

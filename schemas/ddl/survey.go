@@ -1,6 +1,10 @@
 package ddl
 
-import "github.com/binwire/binwire/schemas"
+import (
+	"slices"
+
+	"github.com/binwire/binwire/schemas"
+)
 
 // surveyor finds, in one pass and without knowing the grammar of expressions or of compound
 // statements, every name that may be a table that is read or a routine that is called.
@@ -50,10 +54,12 @@ func (s *surveyor) write() {
 	s.step()
 }
 
+var wordsBeforeTables = []string{"FROM", "JOIN", "STRAIGHT_JOIN", "UPDATE", "USING", "TABLE"}
+
 func (s *surveyor) step() {
 	joining := &s.joining[len(s.joining)-1]
 	switch {
-	case s.at("FROM", "JOIN", "STRAIGHT_JOIN", "UPDATE", "USING", "TABLE"):
+	case s.at(wordsBeforeTables...):
 		*joining = true
 	case s.at("SELECT", "WHERE", "SET", "GROUP", "HAVING", "ORDER", "LIMIT", "VALUES", "INTO"):
 		*joining = false
@@ -71,12 +77,7 @@ func (s *surveyor) step() {
 }
 
 func (s *surveyor) beforeTable() bool {
-	for _, text := range []string{",", "(", "FROM", "JOIN", "STRAIGHT_JOIN", "UPDATE", "USING", "TABLE"} {
-		if s.previous.is(text) {
-			return true
-		}
-	}
-	return false
+	return s.previous.is(",") || s.previous.is("(") || slices.ContainsFunc(wordsBeforeTables, s.previous.is)
 }
 
 func (s *surveyor) name(isTable bool) {

@@ -50,14 +50,14 @@ func (p *parser) write(verb string) {
 	}
 }
 
-// references holds the tables of a join, under the lower-case name or alias that stands for each.
-type references struct {
+// join holds the tables that an UPDATE or DELETE names, under the lower-case name or alias that stands for each.
+type join struct {
 	all     []schemas.TableID
 	byAlias map[string][]schemas.TableID
 }
 
 func (p *parser) update() {
-	s, joined := p.statement, p.references()
+	s, joined := p.statement, p.join()
 	p.expect("SET")
 	p.list(func() {
 		// The column is written as c, t.c or db.t.c.
@@ -68,7 +68,7 @@ func (p *parser) update() {
 		if qualifier == "" && len(joined.all) > 1 {
 			s.bareColumns = append(s.bareColumns, name)
 		} else {
-			p.writes(&joined, qualifier)
+			p.markWritten(&joined, qualifier)
 		}
 		p.skipUntil(",", "WHERE", "ORDER", "LIMIT")
 	})
@@ -82,7 +82,7 @@ func (p *parser) update() {
 	for _, id := range s.Tables {
 		delete(s.joinedOnly, id)
 	}
-	p.writes(&joined, "")
+	p.markWritten(&joined, "")
 }
 
 func (p *parser) delete() {
@@ -97,15 +97,15 @@ func (p *parser) delete() {
 		return
 	}
 	p.acceptAny("FROM", "USING")
-	joined := p.references()
+	joined := p.join()
 	for _, target := range targets {
-		p.writes(&joined, target.Name)
+		p.markWritten(&joined, target.Name)
 	}
 }
 
-// writes lists the tables that a qualifier can stand for, or all of them if it is empty or unknown.
+// markWritten lists the tables that a qualifier can stand for, or all of them if it is empty or unknown.
 // It lists each group once.
-func (p *parser) writes(joined *references, qualifier string) {
+func (p *parser) markWritten(joined *join, qualifier string) {
 	key := strings.ToLower(qualifier)
 	tables, found := joined.byAlias[key]
 	if found {
@@ -116,8 +116,8 @@ func (p *parser) writes(joined *references, qualifier string) {
 	p.statement.Tables = append(p.statement.Tables, tables...)
 }
 
-func (p *parser) references() references {
-	joined := references{byAlias: make(map[string][]schemas.TableID)}
+func (p *parser) join() join {
+	joined := join{byAlias: make(map[string][]schemas.TableID)}
 	for wantTable := true; !p.atEnd() && !p.at("SET", "WHERE"); {
 		switch {
 		case wantTable && p.at("(") && !beginsQuery(p.peek()):

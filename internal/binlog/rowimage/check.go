@@ -111,18 +111,18 @@ func labelText(stored []byte, charset string) string {
 	return string(appendValidUTF8(nil, stored))
 }
 
-// serverColumns starts the names of the columns that a server adds after a table's own: MariaDB's
+// addedPrefixes start the names of the columns that a server adds after a table's own: MariaDB's
 // for a unique key on long values, and that of ApsaraDB RDS for a table with no key.
-var serverColumns = []string{"DB_ROW_HASH_", "__#alibaba_rds_row_id#__"}
+var addedPrefixes = []string{"DB_ROW_HASH_", "__#alibaba_rds_row_id#__"}
 
-func (s *storedColumn) isServers() bool {
-	return s.typ == typeLongLong && slices.ContainsFunc(serverColumns, func(start string) bool { return strings.HasPrefix(s.name, start) })
+func (s *storedColumn) addedByServer() bool {
+	return s.typ == typeLongLong && slices.ContainsFunc(addedPrefixes, func(start string) bool { return strings.HasPrefix(s.name, start) })
 }
 
 // checkCount lets the binlog have more columns than t only if their names show them to be the server's.
 func checkCount(stored []storedColumn, t *schemas.Table) error {
 	extra := stored[min(len(t.Columns), len(stored)):]
-	if len(stored) >= len(t.Columns) && !slices.ContainsFunc(extra, func(s storedColumn) bool { return !s.isServers() }) {
+	if len(stored) >= len(t.Columns) && !slices.ContainsFunc(extra, func(s storedColumn) bool { return !s.addedByServer() }) {
 		return nil
 	}
 	err := mismatch("the number of columns", len(stored), len(t.Columns))

@@ -56,7 +56,7 @@ func (s *storedColumn) define() (c schemas.Column, whole bool) {
 	declared := storedTypes[s.typ].declared
 	c = schemas.Column{
 		Name: s.name, Type: declared[0], Length: s.length, Scale: s.scale, Nullable: s.nullable,
-		Unsigned: s.typ != typeYear && s.unsigned != nil && *s.unsigned, Hidden: s.isServers(), Compressed: s.compressed,
+		Unsigned: s.typ != typeYear && s.unsigned != nil && *s.unsigned, Hidden: s.addedByServer(), Compressed: s.compressed,
 	}
 	whole = s.name != "" && (s.unsigned != nil || !s.isInteger())
 	switch s.typ {

@@ -64,7 +64,7 @@ var storedTypes = map[storedType]struct {
 	typeOldDateTime:  {[]schemas.Type{schemas.DateTime}, 8},
 	typeOldTimestamp: {[]schemas.Type{schemas.Timestamp}, 4},
 	typeChar:         {[]schemas.Type{schemas.Char, schemas.Binary, schemas.UUID, schemas.Inet4, schemas.Inet6}, 0},
-	typeVarChar:      {[]schemas.Type{schemas.VarChar, schemas.VarBinary, schemas.Vector}, 0}, // MariaDB's VECTOR,
+	typeVarChar:      {[]schemas.Type{schemas.VarChar, schemas.VarBinary, schemas.Vector}, 0}, // MariaDB logs a VECTOR so
 	typeBlob:         {[]schemas.Type{schemas.Text, schemas.Blob}, 0},
 	typeEnum:         {[]schemas.Type{schemas.Enum}, 0},
 	typeSet:          {[]schemas.Type{schemas.Set}, 0},
