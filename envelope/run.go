@@ -59,6 +59,9 @@ func (e *Encoder) runSteady(dst []byte, s *step) []byte {
 	m := &e.memos[s.slot]
 	if m.step != s || m.edition != e.editions[s.bank] {
 		m.step, m.edition, m.text = s, e.editions[s.bank], e.run(m.text[:0], s.inner.steps)
+		if e.failure != nil { // the text may lack a value, and the next row has to fail for it too
+			m.step = nil
+		}
 	}
 	return append(dst, m.text...)
 }

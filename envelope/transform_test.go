@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -330,5 +331,20 @@ func BenchmarkCommonChains(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestEveryRowFailsThatGivesARequiredFieldANullOfItsSource(t *testing.T) {
+	e := chained(t, "ExtractNewRecordState\nadd.headers=source.gtid", "HeaderToValue\nheaders=__source_gtid\nfields=v\noperation=move")
+	table, source := itemTable("item", schemas.Column{Type: schemas.VarChar}), someSource()
+	source.HasGTID = false
+	for row := range 2 {
+		records, err := e.Records(&Change{Op: OpCreate, Table: table, After: item(1, schemas.TextValue([]byte("a"))), Source: source, Row: row})
+		if !errors.Is(err, errNullResult) {
+			t.Errorf("row %d: got %v, want a refusal", row, err)
+		}
+		for _, r := range records {
+			t.Errorf("row %d is published as %s", row, r.Value)
+		}
 	}
 }
