@@ -1,7 +1,6 @@
 package kafkasink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -12,11 +11,17 @@ import (
 
 // PeekState reads a connector's last state, running or not. It writes nothing and fences nobody.
 func PeekState(ctx context.Context, client *kafka.Client, settings *config.Connector, group string) (*offsets.State, error) {
-	name := cmp.Or(settings.StateTopic, StateTopic(group, settings.Name, settings.Format.TopicPrefix))
-	log := newStateLog(realCluster{Client: client}, name)
-	if err := log.readToEnd(ctx, kafka.Committed); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
-		return nil, err
+	return newStateLog(realCluster{Client: client}, stateTopicOf(settings, group)).peek(ctx)
+}
+
+// peek reads the state beside its owner, if it has one. A topic that does not exist holds an empty state.
+func (l *stateLog) peek(ctx context.Context) (*offsets.State, error) {
+	// The second read finds whatever has replaced a record that Kafka compacted away during the first.
+	for range 2 {
+		if err := l.readToEnd(ctx, kafka.Committed); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
+			return nil, err
+		}
 	}
-	state, err := offsets.ReadState(log.values)
-	return state, log.unreadable(err)
+	state, err := offsets.TakeState(l.values)
+	return state, l.unreadable(err)
 }

@@ -1,7 +1,6 @@
 package kafkasink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,17 +17,11 @@ var ErrNoState = errors.New("the connector has nothing to save")
 
 // Saved reads the state from which the connector would go on, running or not. It writes nothing and fences nobody.
 func (s *Sink) Saved(ctx context.Context) (*offsets.State, error) {
-	name := cmp.Or(s.settings.StateTopic, s.usualStateTopic())
+	name := stateTopicOf(s.settings, s.worker.Group)
 	log := newStateLog(s.cluster, name)
-	// The second read finds whatever has replaced a record that Kafka compacted away during the first.
-	for range 2 {
-		if err := log.readToEnd(ctx, kafka.Committed); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
-			return nil, err
-		}
-	}
-	state, err := offsets.TakeState(log.values)
+	state, err := log.peek(ctx)
 	if err != nil {
-		return nil, log.unreadable(err)
+		return nil, err
 	}
 	_, _, err = s.readMirror(ctx, log, state)
 	switch {

@@ -40,6 +40,11 @@ func StateTopic(group, connector, topicPrefix string) string {
 	return fmt.Sprintf("%s%s-%s-%s-%x", config.StateTopicPrefix, part(group), part(connector), part(topicPrefix), hash[:4])
 }
 
+// stateTopicOf is StateTopic, unless the user has named another.
+func stateTopicOf(settings *config.Connector, group string) string {
+	return cmp.Or(settings.StateTopic, StateTopic(group, settings.Name, settings.Format.TopicPrefix))
+}
+
 // stateLog is the state topic, as far as it has been read.
 type stateLog struct {
 	cluster    cluster
@@ -60,13 +65,8 @@ func newStateLog(c cluster, topic string) *stateLog {
 	return &stateLog{cluster: c, partition: kafka.TopicPartition{Topic: topic}, values: map[string][]byte{}}
 }
 
-func (s *Sink) usualStateTopic() string {
-	return StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
-}
-
 func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
-	usual := s.usualStateTopic()
-	name := cmp.Or(s.settings.StateTopic, usual)
+	name, usual := stateTopicOf(s.settings, s.worker.Group), StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
 	topic, err := s.cluster.EnsureTopic(ctx, kafka.CompactedTopic(name, 1, s.worker.Offsets.ReplicationFactor))
 	if err != nil {
 		return nil, fmt.Errorf("create the state topic %s: %w", name, err)
