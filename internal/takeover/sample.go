@@ -41,11 +41,7 @@ func sample(ctx context.Context, cluster config.Kafka, topics []string) (records
 }
 
 func readEnd(ctx context.Context, client *kafka.Client, topic string, count int32, visit func(*kafka.Record) error) error {
-	partitions := make([]kafka.TopicPartition, count)
-	for i := range partitions {
-		partitions[i] = kafka.TopicPartition{Topic: topic, Partition: int32(i)}
-	}
-	ends, err := client.EndOffsets(ctx, partitions)
+	ends, err := client.EndOffsets(ctx, kafka.AllPartitions(topic, count))
 	if err != nil {
 		return err
 	}

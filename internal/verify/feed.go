@@ -83,9 +83,7 @@ func (f *feed) wanted() bool {
 func (c *check) partitionsOf(ctx context.Context, topics []string) (partitions []kafka.TopicPartition, err error) {
 	counts, err := c.client.PartitionCounts(ctx, topics)
 	for topic, count := range counts {
-		for i := range count {
-			partitions = append(partitions, kafka.TopicPartition{Topic: topic, Partition: i})
-		}
+		partitions = append(partitions, kafka.AllPartitions(topic, count)...)
 	}
 	return partitions, err
 }

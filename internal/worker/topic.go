@@ -57,7 +57,7 @@ func (t *topic) read(ctx context.Context) (map[string][]byte, error) {
 		return nil, err
 	}
 	defer t.turn.Release(1)
-	partitions := t.partitions()
+	partitions := kafka.AllPartitions(t.name, t.shape.Partitions)
 	ends, err := t.client.EndOffsets(ctx, partitions)
 	if err != nil {
 		return nil, fmt.Errorf("read topic %s: %w", t.name, err)
@@ -77,18 +77,10 @@ func (t *topic) read(ctx context.Context) (map[string][]byte, error) {
 	return t.view, nil
 }
 
-func (t *topic) partitions() []kafka.TopicPartition {
-	partitions := make([]kafka.TopicPartition, t.shape.Partitions)
-	for i := range partitions {
-		partitions[i] = kafka.TopicPartition{Topic: t.name, Partition: int32(i)}
-	}
-	return partitions
-}
-
 // watch calls grown whenever the topic may have more to read, until ctx ends. It leaves failures for a read to find.
 func (t *topic) watch(ctx context.Context, grown func()) {
 	var watchers sync.WaitGroup
-	for _, partition := range t.partitions() {
+	for _, partition := range kafka.AllPartitions(t.name, t.shape.Partitions) {
 		watchers.Go(func() {
 			for t.client.Watch(ctx, partition, grown) != nil {
 				select {
