@@ -10,6 +10,14 @@ import (
 	"github.com/binwire/binwire/offsets"
 )
 
+// lacksOffset reports whether a connector has never had an offset, or has had it deleted.
+func lacksOffset(state *offsets.State) bool {
+	if state.Move != nil {
+		return state.Move.To == nil
+	}
+	return state.Checkpoint == nil
+}
+
 // adopt goes on from an offset that someone else wrote.
 func (c *Connector) adopt(ctx context.Context, source *source, state *offsets.State) (*start, error) {
 	checkpoint := *state.Move.To

@@ -80,7 +80,7 @@ func (a *assembler) rerouted(id schemas.TableID) bool {
 // findDecoder prefers the definition that the stream has led to.
 func (a *assembler) findDecoder(b *binding, e *binlog.Event) error {
 	stored := a.history.catalog.Table(b.tableMap.Table)
-	if stored == nil || stored.Unknown != "" {
+	if !isKnown(stored) {
 		return a.lookUp(b, stored, e)
 	}
 	if stored != b.table || b.loss != nil {
@@ -111,7 +111,7 @@ func (a *assembler) lookUp(b *binding, stored *schemas.Table, e *binlog.Event) e
 		table, err := a.lookups.tableAt(id, position)
 		if err == nil {
 			if a.decodeAs(b, table); b.loss == nil || table.Sequence {
-				a.track(a.history.learn(table, position)[0])
+				a.track(a.history.learn(table, position))
 				if stored == nil {
 					return a.out.discovered(table)
 				}

@@ -62,10 +62,10 @@ func (c *Connector) HandBack(ctx context.Context) (Handover, error) {
 
 // checkState refuses a hand-back before a session has changed anything.
 func checkState(state *offsets.State) error {
-	switch move := state.Move; {
-	case move == nil && state.Checkpoint == nil, move != nil && move.To == nil:
+	switch {
+	case lacksOffset(state):
 		return fmt.Errorf("%w, since it has no offset; Debezium needs nothing for a first start", ErrCannotHandBack)
-	case len(state.Jobs) > 0, inSnapshot(move):
+	case len(state.Jobs) > 0, inSnapshot(state.Move):
 		return errReading
 	}
 	return nil
@@ -89,7 +89,7 @@ func (s *sequencer) handBack(cause error) error {
 	if IsRetry(cause) || s.ctx.Err() != nil || !s.settled() {
 		return cause
 	}
-	if err := cmp.Or(s.checkpoint(), s.pipe.wait()); err != nil {
+	if err := s.settle(); err != nil {
 		return err
 	}
 	update, possible := s.assembler.update()

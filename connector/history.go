@@ -80,13 +80,18 @@ func (h *history) apply(statement *ddl.Statement, at offsets.Position) ddl.Effec
 	return effect
 }
 
+// versionsOf gives the versions that the last apply has made, one for each of its effect's definitions. They may still be added to.
+func (h *history) versionsOf(effect *ddl.Effect) []offsets.Version {
+	return h.added[len(h.added)-len(effect.Definitions):]
+}
+
 func (h *history) replay(statement *ddl.Statement, at offsets.Position) { h.apply(statement, at) }
 
 // learn takes a definition from the server.
-func (h *history) learn(table *schemas.Table, at offsets.Position) []schemas.Definition {
-	learnt := []schemas.Definition{{ID: table.ID, Table: table}}
-	h.catalog.Put(learnt[0])
-	h.record(&at, learnt)
+func (h *history) learn(table *schemas.Table, at offsets.Position) schemas.Definition {
+	learnt := schemas.Definition{ID: table.ID, Table: table}
+	h.catalog.Put(learnt)
+	h.record(&at, []schemas.Definition{learnt})
 	return learnt
 }
 

@@ -9,7 +9,7 @@ import (
 // noteLineage keeps with a statement's versions what their definitions cannot show: the names that tables and columns had before.
 // A table that has diverged stays so under its new name.
 func (a *assembler) noteLineage(effect *ddl.Effect) {
-	added := a.history.added[len(a.history.added)-len(effect.Definitions):]
+	added := a.history.versionsOf(effect)
 	for i := range added {
 		version, id := &added[i], added[i].ID
 		version.FormerColumns = effect.FormerColumns[id]

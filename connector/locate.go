@@ -63,8 +63,7 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 			}
 			return false, err
 		case !e.OpensTransaction():
-			between := e.Type == binlog.Rotate || e.Type == binlog.Stop || e.Type == binlog.FormatDescription || e.Type == binlog.Heartbeat
-			insideLast = insideLast || !between && e.End > position.Pos
+			insideLast = insideLast || !outsideTransactions(e) && e.End > position.Pos
 			return false, nil
 		}
 		opening, err := binlog.ParseOpening(e)
@@ -81,4 +80,13 @@ func (s *source) withGTIDs(ctx context.Context, position offsets.Position, purge
 		settle()
 	}
 	return s.position(position.File, position.Pos, before.String()), nil
+}
+
+// outsideTransactions reports whether an event is of a kind that comes between two transactions, and belongs to neither.
+func outsideTransactions(e *binlog.Event) bool {
+	switch e.Type {
+	case binlog.Rotate, binlog.Stop, binlog.FormatDescription, binlog.Heartbeat, binlog.HeartbeatV2:
+		return true
+	}
+	return false
 }

@@ -82,8 +82,6 @@ func (a *assembler) passOver(e *binlog.Event, table schemas.TableID, l *loss) er
 	case config.FailureWarns:
 		a.log.Warn("passing over an event", "at", e.Place(), "cause", l.cause)
 	case config.FailureSkips:
-	case config.FailureStops:
-		fallthrough
 	default:
 		return fmt.Errorf("the event at %s: %w (%s=warn drops such events)", e.Place(), l.cause, l.property)
 	}

@@ -66,7 +66,7 @@ func newNotifier(s *sequencer, state *offsets.State) *notifier {
 	for _, request := range stored.Requests() {
 		n.begin(request, jobs[request.Number])
 	}
-	n.afresh = state.Move == nil && state.Checkpoint == nil || state.Move != nil && state.Move.To == nil
+	n.afresh = lacksOffset(state)
 	return n
 }
 

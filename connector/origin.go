@@ -40,8 +40,7 @@ func (a *assembler) noteStatement(e *binlog.Event, effect *ddl.Effect) {
 	for _, change := range effect.Changes {
 		own[change.Subject] = change.DDL
 	}
-	h, made := a.history, len(effect.Definitions)
-	versions := h.added[len(h.added)-made:]
+	versions := a.history.versionsOf(effect)
 	for i, d := range effect.Definitions {
 		if d.ID.Name != "" && d.Program == nil && a.settings.Filter.Table(d.ID.Database, d.ID.Name) {
 			versions[i].Statement, versions[i].Seconds = shownStatement(cmp.Or(own[d.ID], effect.Changes[0].DDL)), int64(e.Seconds)

@@ -181,10 +181,11 @@ func (n *snapshots) targetOf(job *agenda.Job) (snapshot.Target, error) {
 		return snapshot.Target{}, err
 	}
 	want := snapshot.Target{Table: table, After: snapshot.Key(job.Frontier), Where: job.Where, Key: job.Key, Watched: job.Disturbed < unlockedTries}
-	if request, _ := n.agenda.Request(job); request.Kind != offsets.Incremental && job.Where == "" {
+	request, _ := n.agenda.Request(job)
+	if request.Kind != offsets.Incremental && job.Where == "" {
 		want.Select = a.overrideOf(job.Table)
 	}
-	if request, _ := n.agenda.Request(job); request.Kind == offsets.Blocking && isSelect.MatchString(job.Where) {
+	if request.Kind == offsets.Blocking && isSelect.MatchString(job.Where) {
 		want.Where, want.Select = "", job.Where
 	}
 	want.Wanted, err = a.wantedColumns(table)
@@ -204,7 +205,7 @@ func (n *snapshots) definition(id schemas.TableID) (*schemas.Table, error) {
 	position := a.cursor.position()
 	table, err := n.seq.tableAt(id, position)
 	if err == nil {
-		a.track(a.history.learn(table, position)[0])
+		a.track(a.history.learn(table, position))
 	}
 	return table, err
 }

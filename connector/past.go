@@ -89,13 +89,12 @@ func (s *source) atBoundary(ctx context.Context, position offsets.Position, x bi
 	// These belong to the last transaction that begins before the position.
 	var start, opened, end uint64
 	err := s.read(ctx, s.filePosition(position.File, binlog.FirstPos), func(e *binlog.Event) (bool, error) {
-		between := e.Type == binlog.Rotate || e.Type == binlog.Stop || e.Type == binlog.Heartbeat || e.Type == binlog.HeartbeatV2
 		switch {
 		case e.File != position.File || e.OpensTransaction() && e.Start >= position.Pos:
 			return true, nil
 		case e.OpensTransaction():
 			start, opened, end = e.Start, e.End, e.End
-		case start != 0 && !between:
+		case start != 0 && !outsideTransactions(e):
 			end = max(end, e.End)
 		}
 		return false, nil

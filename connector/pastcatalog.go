@@ -134,7 +134,7 @@ func (s *source) lacksDefinition(e *binlog.Event, catalog *ddl.Catalog, touched 
 	if !changed && table == nil { // it may have been dropped with its database
 		after, changed = touched[schemas.TableID{Database: id.Database}]
 	}
-	if !changed || table != nil && table.Unknown == "" || s.filePosition(e.File, e.End).Reached(s.inFiles(after)) || !s.covers(id) || catalog.Shadow(id) {
+	if !changed || isKnown(table) || s.filePosition(e.File, e.End).Reached(s.inFiles(after)) || !s.covers(id) || catalog.Shadow(id) {
 		return id, false
 	}
 	tableMap.MariaDB = s.server.MariaDB

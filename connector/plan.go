@@ -60,7 +60,6 @@ func (n *snapshots) plan(start *start, state *offsets.State) error {
 			return err
 		}
 		return n.adopt(idle(slices.DeleteFunc(start.unseen, func(id schemas.TableID) bool { return !n.seq.assembler.captures(id) })), true)
-	case readNone:
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/internal/snapshot"
 	"github.com/binwire/binwire/schemas"
 )
@@ -29,18 +28,11 @@ func (c *Connector) reselecting(delivery Delivery, source *source) Delivery {
 	if len(c.settings.Capture.Reselections) == 0 {
 		return delivery
 	}
-	dial := func(ctx context.Context) (*mysql.Conn, error) {
-		other, err := source.another(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return other.conn, nil
-	}
 	log := c.options.Log
 	return &reselector{
 		Delivery: delivery, settings: c.settings, log: log,
 		format: envelope.NewFormat(c.settings.Format, c.settings.Filter.Column, log),
-		rows:   snapshot.NewReader(dial, source.server, snapshot.Options{Log: log}),
+		rows:   snapshot.NewReader(source.dial, source.server, snapshot.Options{Log: log}),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/binwire/binwire/schemas"
@@ -247,7 +246,7 @@ func (n *snapshots) signalRows(s *segment) error {
 		texts := visibleTexts(s.table, row)
 		if err != nil || len(texts) < 3 {
 			c.ReportSignal(fmt.Errorf("a row of %s is no signal; give the table three columns, for id, type and data", s.table.ID))
-			return nil //nolint:nilerr // The workers stop at a row that cannot be decoded.
+			return nil // the workers stop at a row that cannot be decoded
 		}
 		if i < s.skip {
 			continue
@@ -266,9 +265,9 @@ func visibleTexts(table *schemas.Table, row []schemas.Value) (texts []string) {
 	for i, v := range row {
 		switch column := &table.Columns[i]; {
 		case column.Hidden || column.Name == generatedKey:
-		case slices.Contains([]schemas.Kind{schemas.KindInt, schemas.KindUint}, v.Kind):
+		case v.Kind == schemas.KindInt || v.Kind == schemas.KindUint:
 			texts = append(texts, fmt.Sprint(v.Bits))
-		case slices.Contains([]schemas.Kind{schemas.KindText, schemas.KindBytes}, v.Kind):
+		case v.Kind == schemas.KindText || v.Kind == schemas.KindBytes:
 			texts = append(texts, string(v.Bytes))
 		default:
 			texts = append(texts, "")

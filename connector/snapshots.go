@@ -2,12 +2,10 @@ package connector
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
-	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/internal/snapshot"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
@@ -68,14 +66,7 @@ func newSnapshots(s *sequencer, state *offsets.State) *snapshots {
 func (n *snapshots) connect() *snapshot.Reader {
 	if n.reader == nil {
 		settings, source := &n.seq.connector.settings.Snapshot, n.seq.source
-		dial := func(ctx context.Context) (*mysql.Conn, error) {
-			other, err := source.another(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return other.conn, nil
-		}
-		n.reader = snapshot.NewReader(dial, source.server, snapshot.Options{
+		n.reader = snapshot.NewReader(source.dial, source.server, snapshot.Options{
 			Threads: settings.Threads, LockTimeout: settings.LockTimeout, NoLocks: settings.NoLocks,
 			RowsPerSecond: settings.RowsPerSecond, Log: n.seq.connector.options.Log,
 		})

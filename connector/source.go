@@ -10,6 +10,7 @@ import (
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
+	"github.com/binwire/binwire/schemas"
 )
 
 // source is the server that a session reads.
@@ -44,6 +45,15 @@ func (s *source) another(ctx context.Context) (*source, error) {
 		return nil, Retry(fmt.Errorf("%s led to server %s and then to server %s; database.hostname has to name one server at a time", other.conn.Address(), s.server.UUID, other.server.UUID))
 	}
 	return other, nil
+}
+
+// dial is another, for a snapshot's reader.
+func (s *source) dial(ctx context.Context) (*mysql.Conn, error) {
+	other, err := s.another(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return other.conn, nil
 }
 
 // read visits what the binlog holds from a position on, beside the session's stream.
@@ -101,6 +111,15 @@ func (s *source) position(file string, pos uint64, gtids string) offsets.Positio
 
 func (s *source) filePosition(file string, pos uint64) offsets.Position {
 	return offsets.Position{Server: s.server.UUID, File: file, Pos: pos}
+}
+
+// baseTables lists, by name, the tables that the user can see. Views and sequences are not among them.
+func (s *source) baseTables() (tables []schemas.TableID, err error) {
+	rows, err := s.conn.Query("SELECT table_schema, table_name FROM information_schema.tables WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1, 2")
+	for _, row := range rows {
+		tables = append(tables, schemas.TableID{Database: row[0], Name: row[1]})
+	}
+	return tables, err
 }
 
 // replicaName is how the server lists this connector, which tells its own dead connection from a rival.

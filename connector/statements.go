@@ -148,7 +148,7 @@ func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelop
 		a.markDiverged(id, fmt.Sprintf("the statement at %s emptied it, which unwrapped records cannot show", e.Place()))
 	}
 	table := a.history.catalog.Table(id)
-	if table == nil || table.Unknown != "" {
+	if !isKnown(table) {
 		table, err = a.lookups.tableAt(id, a.cursor.position())
 		if isUndefined(err) {
 			return a.passOver(e, id, a.undecodable(err))

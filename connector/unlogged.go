@@ -44,9 +44,9 @@ func (s *source) unloggedDatabases() (unlogged []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tables, err := s.conn.Query("SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')")
+	tables, err := s.baseTables()
 	for _, table := range tables {
-		if database := table[0]; !end.Logs(database) && !slices.Contains(unlogged, database) && s.settings.Filter.Table(database, table[1]) {
+		if database := table.Database; !end.Logs(database) && !slices.Contains(unlogged, database) && s.settings.Filter.Table(database, table.Name) {
 			unlogged = append(unlogged, database)
 		}
 	}
@@ -85,7 +85,7 @@ func (s *source) confirm(ctx context.Context, id schemas.TableID, catalog *ddl.C
 
 // contradict reports whether two known definitions would give the same bytes different meanings.
 func contradict(a, b *schemas.Table) bool {
-	if a == nil || b == nil || a.Unknown != "" || b.Unknown != "" {
+	if !isKnown(a) || !isKnown(b) {
 		return false
 	}
 	return !slices.EqualFunc(a.Columns, b.Columns, func(x, y schemas.Column) bool {

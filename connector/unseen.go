@@ -33,9 +33,9 @@ func (s *source) learnUnseen(ctx context.Context, h *history, position offsets.P
 
 // unlisted gives the server's tables that pass the filters, and that a catalog lacks.
 func (s *source) unlisted(catalog *ddl.Catalog) (tables []schemas.TableID, err error) {
-	rows, err := s.conn.Query("SELECT table_schema, table_name FROM information_schema.tables WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1, 2")
-	for _, row := range rows {
-		if id := s.fold(schemas.TableID{Database: row[0], Name: row[1]}); catalog.Table(id) == nil && s.covers(id) {
+	visible, err := s.baseTables()
+	for _, table := range visible {
+		if id := s.fold(table); catalog.Table(id) == nil && s.covers(id) {
 			tables = append(tables, id)
 		}
 	}
