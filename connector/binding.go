@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
-	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // binding is a table map, which every transaction repeats, and what has been worked out from it.
@@ -136,16 +134,6 @@ func (a *assembler) lookUp(b *binding, stored *schemas.Table, e *binlog.Event) e
 	}
 	a.decodeAs(b, table)
 	return nil
-}
-
-// reconsider has the server asked again about the undefined tables that a statement may have changed.
-func (t *tables) reconsider(statement *ddl.Statement) {
-	for id := range t.undefined {
-		if len(statement.Databases) > 0 || slices.ContainsFunc(statement.Tables, func(named schemas.TableID) bool { return strings.EqualFold(named.Name, id.Name) }) {
-			delete(t.undefined, id)
-			t.generation++
-		}
-	}
 }
 
 func (a *assembler) decodeAs(b *binding, table *schemas.Table) {

@@ -1,6 +1,8 @@
 package connector
 
 import (
+	"cmp"
+
 	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/offsets"
 )
@@ -86,4 +88,9 @@ func (c *cursor) after(file string, end uint64, gtid offsets.GTID) offsets.Posit
 
 func (c *cursor) checkpoint() offsets.Checkpoint {
 	return offsets.Checkpoint{Position: c.position(), FileCreated: c.fileCreated, ServerID: c.serverID, Seconds: c.seconds, LastRow: c.lastRow}
+}
+
+// compareOffsets orders two places in the files of one server, whatever their GTIDs.
+func compareOffsets(a, b offsets.Position) int {
+	return cmp.Or(offsets.CompareFiles(a.File, b.File), cmp.Compare(a.Pos, b.Pos))
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
@@ -123,21 +122,6 @@ func (n *snapshots) compareFilters(stored config.TableLists) (gained, regained [
 	}
 	slices.Sort(lists[formerKey])
 	return gained, regained, cmp.Or(earlier.Err(), a.settings.Filter.Err())
-}
-
-// overrideOf returns the query that is read in place of a table, or "".
-func (a *assembler) overrideOf(id schemas.TableID) string {
-	for name, query := range a.settings.Snapshot.Selects {
-		if a.isNamed(id, name) {
-			return query
-		}
-	}
-	return ""
-}
-
-// isNamed compares a table with a db.table as the server would.
-func (a *assembler) isNamed(id schemas.TableID, name string) bool {
-	return id.String() == name || a.server.FoldsNames && mysql.FoldName(id.String()) == mysql.FoldName(name)
 }
 
 // listed reports whether snapshot.include.collection.list lets a table be read unasked.

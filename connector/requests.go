@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
-	"github.com/binwire/binwire/envelope"
-	"github.com/binwire/binwire/internal/config"
-	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
-	"github.com/binwire/binwire/schemas/ddl"
 )
 
 // The limits keep each job, and the checkpoint that lists the requests, within one Kafka record.
@@ -177,97 +172,4 @@ func (n *snapshots) pause(*signalData) error {
 func (n *snapshots) resume(*signalData) error {
 	n.agenda.Paused = false
 	return nil
-}
-
-// recount acts on what has become of the jobs since it was last called, which has to be before each checkpoint.
-func (n *snapshots) recount() error {
-	a, steps := n.seq.assembler, n.agenda.TakeSteps()
-	for _, step := range steps {
-		if step.State != agenda.Done || step.Where != "" {
-			continue
-		}
-		name := step.Table.String()
-		if a.diverged[name] == snapshotStopped && (step.Request.Kind == offsets.Incremental || a.overrideOf(step.Table) == "") {
-			a.diverged = maps.Clone(a.diverged)
-			delete(a.diverged, name)
-		}
-	}
-	return n.seq.notifier.tell(steps)
-}
-
-// restate describes a blocking snapshot's tables to the schema-change topic again, as Debezium does. The snapshot can do without.
-func (n *snapshots) restate(request *offsets.Request, source envelope.Source) error {
-	a := n.seq.assembler
-	if !a.settings.SchemaChanges {
-		return nil
-	}
-	tables, databases := map[schemas.TableID]bool{}, map[string]bool{}
-	for _, job := range n.agenda.Jobs() {
-		if job.Request == request.Number {
-			tables[job.Table], databases[job.Table.Database] = true, true
-		}
-	}
-	other, err := n.seq.source.another(n.seq.ctx)
-	var changes []schemas.SchemaChange
-	if err == nil {
-		defer other.conn.Close()
-		_, changes, err = ddl.ReadServer(other.query, func(database string) bool { return databases[database] })
-	}
-	if err != nil {
-		a.log.Warn("a blocking snapshot goes without its schema-change records", "cause", err)
-	}
-	source.Snapshot = ""
-	changes = slices.DeleteFunc(changes, func(change schemas.SchemaChange) bool { return !tables[change.Subject] })
-	return a.publishSchema(changes, func(int) envelope.Source { return source })
-}
-
-// tableIndex finds the tables that a signal names.
-type tableIndex struct {
-	tables []schemas.TableID
-	byName map[string]schemas.TableID
-}
-
-func newTableIndex(tables []schemas.TableID) tableIndex {
-	index := tableIndex{tables, map[string]schemas.TableID{}}
-	for _, table := range tables {
-		index.byName[table.String()] = table
-	}
-	return index
-}
-
-// find lists each table once, in the order of the expressions.
-func (x tableIndex) find(expressions ...string) (tables []schemas.TableID, unmatched []string, err error) {
-	seen := map[schemas.TableID]bool{}
-	for _, expression := range expressions {
-		named, err := x.named(strings.TrimSpace(expression))
-		if err != nil {
-			return nil, nil, err
-		}
-		if named == nil {
-			unmatched = append(unmatched, expression)
-		}
-		for _, table := range named {
-			if !seen[table] {
-				seen[table], tables = true, append(tables, table)
-			}
-		}
-	}
-	return tables, unmatched, nil
-}
-
-var unquoter = strings.NewReplacer(`"`, "", "`", "")
-
-// named returns the table that an expression spells out, perhaps in quotes, or else those that it matches.
-func (x tableIndex) named(expression string) (found []schemas.TableID, err error) {
-	if table, ok := x.byName[unquoter.Replace(expression)]; ok {
-		return []schemas.TableID{table}, nil
-	}
-	names, err := config.NewNames("data-collections", expression)
-	for i := 0; err == nil && i < len(x.tables); i++ {
-		var matched bool
-		if matched, err = names.Matches(x.tables[i].String()); matched {
-			found = append(found, x.tables[i])
-		}
-	}
-	return found, err
 }

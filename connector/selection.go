@@ -1,12 +1,11 @@
 package connector
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/binwire/binwire/internal/config"
+	"github.com/binwire/binwire/internal/mysql"
 	"github.com/binwire/binwire/offsets"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/schemas/ddl"
@@ -50,6 +49,21 @@ func CapturedTables(settings *config.Connector, state *offsets.State) (tables []
 	return tables
 }
 
+// overrideOf returns the query that is read in place of a table, or "".
+func (a *assembler) overrideOf(id schemas.TableID) string {
+	for name, query := range a.settings.Snapshot.Selects {
+		if a.isNamed(id, name) {
+			return query
+		}
+	}
+	return ""
+}
+
+// isNamed compares a table with a db.table as the server would.
+func (a *assembler) isNamed(id schemas.TableID, name string) bool {
+	return id.String() == name || a.server.FoldsNames && mysql.FoldName(id.String()) == mysql.FoldName(name)
+}
+
 // noteShadow says once that rows which pass the filters are left out.
 func (a *assembler) noteShadow(id schemas.TableID) {
 	if !a.tables.shadows[id] && a.settings.Filter.Table(id.Database, id.Name) && a.history.catalog.Shadow(id) {
@@ -67,60 +81,6 @@ func (a *assembler) describes(id schemas.TableID) bool {
 		return a.settings.Filter.Database(id.Database)
 	}
 	return !config.BuiltInDatabase(id.Database) || a.settings.Filter.Database(id.Database)
-}
-
-// announces reports whether a record belongs on the schema-change topic.
-func (a *assembler) announces(change *schemas.SchemaChange) bool {
-	switch capture := &a.settings.Capture; {
-	case capture.OnlyCapturedTables && change.BlankTable: // it is about no table and no database
-		return false
-	case capture.OnlyCapturedTables && change.Subject.Name != "":
-		return a.captures(change.Subject)
-	case capture.OnlyCapturedTables || capture.OnlyCapturedDatabases:
-		return change.Database == "" || a.settings.Filter.Database(change.Database)
-	}
-	return true
-}
-
-// isDetour reports whether a record is of a RENAME to a name that the same statement gives up again.
-// Debezium finds no table in it to filter by, and so publishes it with the statement's others.
-func (a *assembler) isDetour(change *schemas.SchemaChange) bool {
-	return change.Subject.Name != "" && len(change.Tables) == 0 && a.history.catalog.Table(change.Subject) == nil && a.settings.Filter.Database(change.Database)
-}
-
-// narrow leaves, of a first start's records, those that are published. The records come as the server's settings, each
-// table's DROP, and then for each database its own and its tables' CREATE. A database keeps none unless a table of it does.
-func (a *assembler) narrow(changes []schemas.SchemaChange) []schemas.SchemaChange {
-	var settings, drops []*schemas.SchemaChange
-	byDatabase, ranks := map[string][]*schemas.SchemaChange{}, map[schemas.TableID]int{}
-	for i := range changes {
-		switch change := &changes[i]; {
-		case !a.announces(change):
-		case change.Database == "":
-			settings = append(settings, change)
-		case len(change.Tables) > 0 && change.Tables[0].Kind == "DROP":
-			drops = append(drops, change)
-			if a.settings.Capture.OnlyCapturedTables { // Debezium then keeps to the order of the include list
-				ranks[change.Subject] = a.settings.Filter.Rank(change.Subject.Database, change.Subject.Name)
-			}
-		default:
-			byDatabase[change.Database] = append(byDatabase[change.Database], change)
-		}
-	}
-	byRank := func(x, y *schemas.SchemaChange) int { return cmp.Compare(ranks[x.Subject], ranks[y.Subject]) }
-	slices.SortStableFunc(drops, byRank)
-	order := slices.Concat(settings, drops)
-	for _, drop := range drops {
-		creates := byDatabase[drop.Database]
-		slices.SortStableFunc(creates, byRank)
-		order = append(order, creates...)
-		delete(byDatabase, drop.Database)
-	}
-	kept := make([]schemas.SchemaChange, len(order))
-	for i, change := range order {
-		kept[i] = *change
-	}
-	return kept
 }
 
 // checkGuardrail counts the tables that Debezium's does: not only the captured ones, but all that it would describe.

@@ -1,8 +1,8 @@
 package connector
 
 import (
-	"cmp"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
@@ -105,10 +105,6 @@ func (n *snapshots) observe(e *binlog.Event) error {
 		return survey.advance(n)
 	}
 	return nil
-}
-
-func compareOffsets(a, b offsets.Position) int {
-	return cmp.Or(offsets.CompareFiles(a.File, b.File), cmp.Compare(a.Pos, b.Pos))
 }
 
 func (n *snapshots) reached(goal offsets.Position) bool {
@@ -247,6 +243,22 @@ func (n *snapshots) defined(effect *ddl.Effect) error {
 		n.endPass()
 	}
 	return n.adopt(n.agenda.Follow(effect, n.seq.assembler.captures), true)
+}
+
+// recount acts on what has become of the jobs since it was last called, which has to be before each checkpoint.
+func (n *snapshots) recount() error {
+	a, steps := n.seq.assembler, n.agenda.TakeSteps()
+	for _, step := range steps {
+		if step.State != agenda.Done || step.Where != "" {
+			continue
+		}
+		name := step.Table.String()
+		if a.diverged[name] == snapshotStopped && (step.Request.Kind == offsets.Incremental || a.overrideOf(step.Table) == "") {
+			a.diverged = maps.Clone(a.diverged)
+			delete(a.diverged, name)
+		}
+	}
+	return n.seq.notifier.tell(steps)
 }
 
 func (n *snapshots) reportIfDue() {

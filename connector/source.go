@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/binwire/binwire/internal/binlog"
@@ -128,6 +130,9 @@ func (s *source) replicaName() string {
 	_, _ = fmt.Fprintf(hash, "%q %q", s.settings.Name, s.settings.Format.TopicPrefix) // a hash takes all
 	return fmt.Sprintf("binwire-%x", hash.Sum64())
 }
+
+// spareServerID is high, since people number their servers and connectors from the bottom. A start refuses one that is taken.
+func spareServerID() uint32 { return math.MaxInt32 - rand.Uint32N(1<<30) }
 
 // checkServerID refuses an id that is taken, since the server would cut off its holder in our favour.
 func (s *source) checkServerID(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/schemas"
 	"github.com/binwire/binwire/schemas/ddl"
 )
@@ -160,32 +161,10 @@ func (a *assembler) truncate(e *binlog.Event, id schemas.TableID, source envelop
 	return a.out.add(&segment{op: envelope.OpTruncate, table: table, source: source, row: a.cursor.lastRow})
 }
 
-// announce publishes the records by which a first start describes the server's tables.
-func (a *assembler) announce(changes []schemas.SchemaChange, rowsFollow bool) error {
-	at, changes := a.cursor.at, a.narrow(changes)
-	return a.publishSchema(changes, func(i int) envelope.Source {
-		source := envelope.Source{Micros: a.cursor.seconds * 1e6, File: at.File, Pos: at.Pos, Thread: envelope.NoThread, Snapshot: envelope.SnapshotTrue}
-		if i == len(changes)-1 && !rowsFollow {
-			source.Snapshot = envelope.SnapshotLast
-		}
-		return source
+// unwraps reports whether a transform may take the envelope off records, which leaves nothing of a truncation.
+func (a *assembler) unwraps() bool {
+	return slices.ContainsFunc(a.settings.Format.Transforms, func(t config.Transform) bool {
+		_, unwraps := t.Options.(*config.Unwrap)
+		return unwraps
 	})
-}
-
-// publishSchema empties each change as it goes, since a first start has the text of every table.
-func (a *assembler) publishSchema(changes []schemas.SchemaChange, source func(i int) envelope.Source) error {
-	if !a.settings.SchemaChanges {
-		return nil
-	}
-	concerned := slices.ContainsFunc(changes, func(change schemas.SchemaChange) bool { return a.announces(&change) })
-	for i := range changes {
-		if !concerned || !a.announces(&changes[i]) && !a.isDetour(&changes[i]) {
-			continue
-		}
-		if err := a.out.add(&segment{op: envelope.OpSchema, schema: new(changes[i]), source: source(i), ordinal: int64(i), row: a.cursor.lastRow}); err != nil {
-			return err
-		}
-		changes[i] = schemas.SchemaChange{}
-	}
-	return nil
 }

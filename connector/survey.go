@@ -5,8 +5,6 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
-	"math"
-	"math/rand/v2"
 	"time"
 
 	"github.com/binwire/binwire/envelope"
@@ -93,9 +91,6 @@ func (s *Survey) settings() *config.Connector {
 	settings.Snapshot.NoLocks = settings.Snapshot.NoLocks || s.NoLocks
 	return &settings
 }
-
-// spareServerID is high, since people number their servers and connectors from the bottom. A start refuses one that is taken.
-func spareServerID() uint32 { return math.MaxInt32 - rand.Uint32N(1<<30) }
 
 // Open gives the connector's state with jobs of the survey's own. As a signal's, they read no override, and one that fails is passed over.
 func (s *surveying) Open(context.Context) (Delivery, *offsets.State, error) {
