@@ -1,11 +1,3 @@
-// Package connector turns one MySQL server's binlog into ordered changes, and
-// delivers them to a Sink with checkpoints from which it can go on.
-//
-// One goroutine, the sequencer, owns transactions, DDL and positions. It cuts
-// raw rows into units, which workers decode and have the sink encode. Results
-// are written first in, first out, and a checkpoint is an item in the same
-// queue. Every failure that can be recovered from ends the session; the next
-// one keeps nothing in memory, and starts from what the sink has stored.
 package connector
 
 import (
@@ -33,6 +25,7 @@ const (
 
 // Options are a connector's surroundings.
 type Options struct {
+	// Log is by default [slog.Default].
 	Log *slog.Logger
 	// OnStatus is told of each change of the status. It must not block.
 	OnStatus func(Status)
@@ -64,7 +57,7 @@ type Status struct {
 	Heartbeat error
 	// Snapshot is nil until there has been a table to read.
 	Snapshot *SnapshotReport
-	// BadSignal is why the last signal to be skipped was.
+	// BadSignal is the latest cause for which a signal, or a part of one, was skipped.
 	BadSignal error
 	// Channels says, by name, why a channel of signals cannot be read.
 	Channels map[string]error
@@ -84,7 +77,7 @@ type Connector struct {
 	options  Options
 	signals  chan pendingSignal
 	lapses   lapses
-	// survey is set if the connector is one.
+	// survey is set if the connector runs a [Survey], and is then its sink too.
 	survey *surveying
 
 	// reporting keeps the statuses in order. It is taken before mu.
@@ -194,7 +187,7 @@ func (c *Connector) pause(ctx context.Context, cause error) error {
 	return nil
 }
 
-// withoutDigits makes one of failures that differ only in a port or a position.
+// withoutDigits is the same for failures that differ only in a port or a position.
 func withoutDigits(err error) string {
 	return strings.Join(strings.FieldsFunc(err.Error(), unicode.IsDigit), "")
 }

@@ -14,7 +14,7 @@ import (
 // FromForms lists the forms of Capture.From.
 const FromForms = "initial (the existing rows first), earliest, latest, FILE:POS, a GTID set that is not wanted, or an RFC 3339 time"
 
-var filePosition = regexp.MustCompile(`^(.+\.\d+):(\d+)$`)
+var fileAndPos = regexp.MustCompile(`^(.+\.\d+):(\d+)$`)
 
 // startProperties gives the connector properties that Capture.From stands for.
 func startProperties(from string) (map[string]string, error) {
@@ -33,7 +33,7 @@ func startProperties(from string) (map[string]string, error) {
 	if at, err := time.Parse(time.RFC3339, from); err == nil {
 		return with(config.StartAtTime, config.StartupTimeKey, strconv.FormatInt(max(at.UnixMilli(), 0), 10))
 	}
-	if place := filePosition.FindStringSubmatch(from); place != nil {
+	if place := fileAndPos.FindStringSubmatch(from); place != nil {
 		return with(config.StartAtOffset, config.StartupFileKey, place[1], config.StartupPosKey, place[2])
 	}
 	if _, err := offsets.ParseGTIDSet(from); err == nil && from != "" {

@@ -60,8 +60,8 @@ func (c *Connector) HandBack(ctx context.Context) (Handover, error) {
 	return Handover{}, fmt.Errorf("the hand-back did not finish in time, and has to be asked for again: %w", cause)
 }
 
-// checkState refuses a hand-back before a session has changed anything.
-func checkState(state *offsets.State) error {
+// checkHandBackState refuses a hand-back before a session has changed anything.
+func checkHandBackState(state *offsets.State) error {
 	switch {
 	case lacksOffset(state):
 		return fmt.Errorf("%w, since it has no offset; Debezium needs nothing for a first start", ErrCannotHandBack)
@@ -71,22 +71,22 @@ func checkState(state *offsets.State) error {
 	return nil
 }
 
-// settled reports whether an offset says all that has been delivered. It does not while the sink holds changes from
+// offsetSuffices reports whether an offset says all that has been delivered. It does not while the sink holds changes from
 // beyond it, or while the rows of a prepared XA transaction wait, which Debezium would have published at once.
-func (s *sequencer) settled() bool {
+func (s *sequencer) offsetSuffices() bool {
 	return !s.pipe.delivery.Cadence().Replaying && len(s.assembler.xa.positions()) == 0
 }
 
 // atBoundary reports whether a hand-back has come far enough.
 func (s *sequencer) atBoundary() bool {
 	a := s.assembler
-	return s.connector.handover != nil && a.txn.file == "" && a.partial == nil && s.settled()
+	return s.connector.handover != nil && a.txn.file == "" && a.partial == nil && s.offsetSuffices()
 }
 
 // handBack follows the last checkpoint of a stream that ended with cause. A connector that fails inside a
 // transaction can come no further, so its offset is handed back with Debezium's count of the events that are done.
 func (s *sequencer) handBack(cause error) error {
-	if IsRetry(cause) || s.ctx.Err() != nil || !s.settled() {
+	if IsRetry(cause) || s.ctx.Err() != nil || !s.offsetSuffices() {
 		return cause
 	}
 	if err := s.settle(); err != nil {

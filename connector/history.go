@@ -28,7 +28,7 @@ type storedVersion struct {
 	dropped bool
 }
 
-func noteOf(v *offsets.Version) storedVersion {
+func storedVersionOf(v *offsets.Version) storedVersion {
 	return storedVersion{v.Number, v.Since, v.ID, v.Dropped}
 }
 
@@ -42,7 +42,7 @@ func loadHistory(state *offsets.State, foldNames bool) *history {
 	}
 	for i := range state.Versions {
 		h.catalog.Put(state.Versions[i].Definition)
-		h.versions[i] = noteOf(&state.Versions[i])
+		h.versions[i] = storedVersionOf(&state.Versions[i])
 	}
 	return h
 }
@@ -99,7 +99,7 @@ func (h *history) record(since *offsets.Position, definitions []schemas.Definiti
 	for _, definition := range definitions {
 		version := offsets.Version{Number: h.span.Next, Since: since, Definition: definition}
 		h.span.Next++
-		h.versions, h.added = append(h.versions, noteOf(&version)), append(h.added, version)
+		h.versions, h.added = append(h.versions, storedVersionOf(&version)), append(h.added, version)
 	}
 }
 

@@ -37,7 +37,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	defer delivery.Close()
 	c.options.Monitor.opened(state)
 	if c.handover != nil {
-		if err := checkState(state); err != nil {
+		if err := checkHandBackState(state); err != nil {
 			return err
 		}
 	}

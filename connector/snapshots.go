@@ -43,7 +43,7 @@ type snapshots struct {
 	goal    offsets.Position
 	askedAt time.Time
 	rounds  int
-	// idleUntil is when the next pass may begin, and stretch counts the passes in a row that got nowhere.
+	// idleUntil is when the next pass may begin, and stretch is how often its time is doubled, which grows with each that gets nowhere.
 	idleUntil time.Time
 	stretch   int
 
