@@ -91,6 +91,8 @@ type Connector struct {
 	planned bool
 	// notified says that the notifications have told of the start of this run.
 	notified bool
+	// snapshotEnd is the report of the last session to have ended its tables. The next one shows it if that was stored after all.
+	snapshotEnd *SnapshotReport
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
 	failures  int
 	resumedAt string

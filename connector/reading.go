@@ -57,9 +57,11 @@ func (n *snapshots) read() error {
 		}
 	}
 	// A job that was set back for good has lost its gate, which has to be stored too.
-	err = cmp.Or(n.seq.settle(), err, failure)
+	if err := n.seq.settle(); err != nil {
+		return err
+	}
 	n.report()
-	return err
+	return cmp.Or(err, failure)
 }
 
 // conclude settles the held block, which is read again unless it is published, and the frontier.

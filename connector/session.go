@@ -62,7 +62,7 @@ func (c *Connector) runSession(ctx context.Context) error {
 	s := &sequencer{ctx: ctx, connector: c, source: source, pipe: pipe}
 	err = c.stream(ctx, s, start, state)
 	if s.snapshots != nil {
-		s.snapshots.disconnect()
+		s.snapshots.close()
 	}
 	if failure := pipe.close(); failure != nil {
 		return failure

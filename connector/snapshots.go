@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"time"
@@ -89,6 +90,14 @@ func (n *snapshots) disconnect() {
 	}
 	n.reader, n.watcher, n.askedAt, n.began, n.rows = nil, nil, time.Time{}, time.Time{}, 0
 	clear(n.gate.readers)
+}
+
+// close ends the session's reading.
+func (n *snapshots) close() {
+	n.disconnect()
+	if c := n.seq.connector; n.agenda.Empty() {
+		c.snapshotEnd = cmp.Or(n.agenda.Report(0), c.snapshotEnd)
+	}
 }
 
 // observe follows each event, so that a pass finds the stream exactly at its end.
@@ -273,7 +282,7 @@ func (n *snapshots) report() {
 	if n.rows > 0 {
 		rate = float64(n.rows) / time.Since(n.began).Seconds()
 	}
-	report := n.agenda.Report(rate)
+	report := cmp.Or(n.agenda.Report(rate), n.seq.connector.snapshotEnd)
 	if report == nil {
 		return
 	}
