@@ -51,13 +51,14 @@ func (l *Lab) Connect(settings stack.Config) *Lab {
 	l.t.Helper()
 	l.Register(settings)
 	stack.Check(l.t, stack.Within(10*time.Minute, func() error {
-		// The status tells of the end before that is stored, and until then a failure has the rows read again.
-		stored, err := l.Worker.Offsets(l.Name)
-		if err == nil && (len(stored) == 0 || stored[0].Offset["snapshot"] != nil) {
-			err = errors.New("the snapshot is still running")
+		if l.Status().Snapshot.Running {
+			return errors.New("the snapshot is still running")
 		}
-		return err
+		return nil
 	}))
+	if stored := stack.Must(l.Worker.Offsets(l.Name))(l.t); len(stored) == 0 || stored[0].Offset["snapshot"] != nil {
+		l.t.Fatalf("the status tells of the snapshot's end, and the stored offset is %v", stored)
+	}
 	return l
 }
 
@@ -90,6 +91,7 @@ func (l *Lab) Restart(settings stack.Config) {
 // Status is the part of the connector's that matters here.
 type Status struct {
 	Diverged map[string]string `json:"diverged_tables"`
+	Snapshot struct{ Running bool }
 }
 
 // Status asks the worker.
