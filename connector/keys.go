@@ -61,7 +61,7 @@ func (g *gate) readerFor(job *agenda.Job, s *segment) (*keyReader, error) {
 func slotsOf(table *schemas.Table, columns []string) []int {
 	slots := make([]int, len(columns))
 	for i, name := range columns {
-		slots[i] = slices.IndexFunc(table.Columns, func(c schemas.Column) bool { return c.Name == name })
+		slots[i] = table.Slot(name)
 	}
 	return slots
 }

@@ -45,7 +45,7 @@ func (n *snapshots) obey(signal Signal) (refusal, err error) {
 	}
 	n.seq.hurry()
 	n.report()
-	return nil, n.recount()
+	return nil, n.followJobs()
 }
 
 // signalData is what any type of signal may hold.

@@ -140,8 +140,11 @@ func (p *pipeline) commit(update offsets.Update, at mark) error {
 	return p.put(p.toWrite, &item{update: &update, mark: at, stored: p.latest})
 }
 
-// waitForEarlier returns once the sink has acknowledged the last checkpoint but one. There has to be one.
+// waitForEarlier returns once the sink has acknowledged the last checkpoint but one, if there is one.
 func (p *pipeline) waitForEarlier() error {
+	if p.earlier == nil {
+		return nil
+	}
 	select {
 	case <-p.earlier:
 		return nil

@@ -46,19 +46,19 @@ func (n *snapshots) plan(start *start, state *offsets.State) error {
 	}
 	switch what {
 	case readAll, readAgain:
-		return n.adopt(n.seq.assembler.capturedTables(), what == readAll)
+		return n.enlist(n.seq.assembler.capturedTables(), what == readAll)
 	case goOn:
 		// A crash may have come after the jobs were stored, and before the filters were.
 		idle := func(tables []schemas.TableID) []schemas.TableID {
 			return slices.DeleteFunc(tables, func(id schemas.TableID) bool { return n.agenda.Current(id) != nil })
 		}
-		if err := n.adopt(idle(gained), true); err != nil {
+		if err := n.enlist(idle(gained), true); err != nil {
 			return err
 		}
-		if err := n.adopt(idle(regained), false); err != nil {
+		if err := n.enlist(idle(regained), false); err != nil {
 			return err
 		}
-		return n.adopt(idle(slices.DeleteFunc(start.unseen, func(id schemas.TableID) bool { return !n.seq.assembler.captures(id) })), true)
+		return n.enlist(idle(slices.DeleteFunc(start.unseen, func(id schemas.TableID) bool { return !n.seq.assembler.captures(id) })), true)
 	}
 	return nil
 }
@@ -136,8 +136,8 @@ func (n *snapshots) listed(id schemas.TableID) (bool, error) {
 	return tables.Matches(id.String())
 }
 
-// adopt puts tables on the agenda unasked, if the mode reads rows.
-func (n *snapshots) adopt(tables []schemas.TableID, gated bool) error {
+// enlist puts tables on the agenda unasked, if the mode reads rows.
+func (n *snapshots) enlist(tables []schemas.TableID, gated bool) error {
 	if !n.seq.connector.settings.Snapshot.ReadsRows {
 		return nil
 	}

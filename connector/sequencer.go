@@ -72,10 +72,7 @@ func (s *sequencer) storeStart(start *start, state *offsets.State) (err error) {
 	if err := s.assembler.announce(announcements, !s.snapshots.agenda.Empty()); err != nil {
 		return err
 	}
-	if err := s.checkpoint(); err != nil {
-		return err
-	}
-	if err := s.pipe.wait(); err != nil {
+	if err := s.settle(); err != nil {
 		return err
 	}
 	c.planned = c.planned || len(state.Published) == 0 // a sink that has changes to skip puts off its checkpoints
@@ -228,7 +225,7 @@ func (s *sequencer) checkpointIfDue() error {
 }
 
 func (s *sequencer) checkpoint() error {
-	if err := cmp.Or(s.snapshots.recount(), s.flush()); err != nil {
+	if err := cmp.Or(s.snapshots.followJobs(), s.flush()); err != nil {
 		return err
 	}
 	s.checkpointed, s.splitSince = time.Now(), time.Time{}
@@ -242,6 +239,9 @@ func (s *sequencer) checkpoint() error {
 	s.connector.options.Monitor.defined(s.connector.settings.Filter, s.assembler.history.catalog, update.Added)
 	return s.pipe.commit(update, s.mark())
 }
+
+// settle returns once the sink has acknowledged all changes so far, and a checkpoint after them.
+func (s *sequencer) settle() error { return cmp.Or(s.checkpoint(), s.pipe.wait()) }
 
 // add implements outlet.
 func (s *sequencer) add(segment *segment) error {
@@ -289,7 +289,7 @@ func (s *sequencer) discovered(table *schemas.Table) error {
 	if !s.assembler.captures(table.ID) {
 		return nil
 	}
-	return s.snapshots.adopt([]schemas.TableID{table.ID}, false)
+	return s.snapshots.enlist([]schemas.TableID{table.ID}, false)
 }
 
 func (s *sequencer) flush() error {

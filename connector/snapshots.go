@@ -251,11 +251,11 @@ func (n *snapshots) defined(effect *ddl.Effect) error {
 	if n.pass != nil && n.pass.concerns(effect) {
 		n.endPass()
 	}
-	return n.adopt(n.agenda.Follow(effect, n.seq.assembler.captures), true)
+	return n.enlist(n.agenda.Follow(effect, n.seq.assembler.captures), true)
 }
 
-// recount acts on what has become of the jobs since it was last called, which has to be before each checkpoint.
-func (n *snapshots) recount() error {
+// followJobs acts on what has become of the jobs since it was last called, which has to be before each checkpoint.
+func (n *snapshots) followJobs() error {
 	a, steps := n.seq.assembler, n.agenda.TakeSteps()
 	for _, step := range steps {
 		if step.State != agenda.Done || step.Where != "" {

@@ -72,9 +72,6 @@ func (n *snapshots) passed(goal offsets.Position) bool {
 	return n.reached(goal) && (!a.inTransaction() || compareOffsets(a.cursor.at, goal) >= 0)
 }
 
-// settle returns once the sink has acknowledged all changes so far, and a checkpoint after them.
-func (s *sequencer) settle() error { return cmp.Or(s.checkpoint(), s.pipe.wait()) }
-
 // Inspector lets one goroutine see a running connector's sink at places that it knows exactly.
 type Inspector struct {
 	connector *Connector

@@ -80,7 +80,7 @@ func inSnapshot(move *offsets.Move) bool {
 func (c *Connector) startOver(ctx context.Context, source *source, state *offsets.State, cause error) (*start, error) {
 	snapshot, move := &c.settings.Snapshot, state.Move
 	switch {
-	case move == nil && state.Checkpoint == nil, move != nil && move.To == nil: // it is a start mode's position
+	case lacksOffset(state): // it is a start mode's position
 		return nil, cause
 	case snapshot.OnLostPosition || inSnapshot(move):
 	case !snapshot.Streams && !snapshot.Always && len(state.Jobs) == 0 && (move != nil || sameFilters(c.settings.Filter, state.TableLists)):

@@ -11,7 +11,7 @@ import (
 
 // PeekState reads a connector's last state, running or not. It writes nothing and fences nobody.
 func PeekState(ctx context.Context, client *kafka.Client, settings *config.Connector, group string) (*offsets.State, error) {
-	return newStateLog(realCluster{Client: client}, stateTopicOf(settings, group)).peek(ctx)
+	return newStateLog(realCluster{Client: client}, StateTopicOf(settings, group)).peek(ctx)
 }
 
 // peek reads the state beside its owner, if it has one. A topic that does not exist holds an empty state.

@@ -17,7 +17,7 @@ var ErrNoState = errors.New("the connector has nothing to save")
 
 // Saved reads the state from which the connector would go on, running or not. It writes nothing and fences nobody.
 func (s *Sink) Saved(ctx context.Context) (*offsets.State, error) {
-	name := stateTopicOf(s.settings, s.worker.Group)
+	name := StateTopicOf(s.settings, s.worker.Group)
 	log := newStateLog(s.cluster, name)
 	state, err := log.peek(ctx)
 	if err != nil {

@@ -40,8 +40,8 @@ func StateTopic(group, connector, topicPrefix string) string {
 	return fmt.Sprintf("%s%s-%s-%s-%x", config.StateTopicPrefix, part(group), part(connector), part(topicPrefix), hash[:4])
 }
 
-// stateTopicOf is StateTopic, unless the user has named another.
-func stateTopicOf(settings *config.Connector, group string) string {
+// StateTopicOf is StateTopic, unless the user has named another.
+func StateTopicOf(settings *config.Connector, group string) string {
 	return cmp.Or(settings.StateTopic, StateTopic(group, settings.Name, settings.Format.TopicPrefix))
 }
 
@@ -66,7 +66,7 @@ func newStateLog(c cluster, topic string) *stateLog {
 }
 
 func (s *Sink) openStateLog(ctx context.Context) (*stateLog, error) {
-	name, usual := stateTopicOf(s.settings, s.worker.Group), StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
+	name, usual := StateTopicOf(s.settings, s.worker.Group), StateTopic(s.worker.Group, s.settings.Name, s.settings.Format.TopicPrefix)
 	topic, err := s.cluster.EnsureTopic(ctx, kafka.CompactedTopic(name, 1, s.worker.Offsets.ReplicationFactor))
 	if err != nil {
 		return nil, fmt.Errorf("create the state topic %s: %w", name, err)

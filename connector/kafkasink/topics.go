@@ -131,9 +131,7 @@ func (t *topics) expect(ctx context.Context, tables iter.Seq[schemas.TableID]) (
 	}
 	for _, name := range names {
 		opened, _ := t.find(name)
-		for i := range opened.Partitions {
-			partitions = append(partitions, kafka.TopicPartition{Topic: name, Partition: i})
-		}
+		partitions = append(partitions, kafka.AllPartitions(name, opened.Partitions)...)
 	}
 	return partitions
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -63,9 +62,7 @@ func (b *brokers) workerUses() []*use {
 	return []*use{b.storageUse("config", b.Worker.Configs), b.storageUse("offset", b.Worker.Offsets), b.storageUse("status", b.Worker.Statuses)}
 }
 
-func (b *brokers) stateTopic() string {
-	return cmp.Or(b.settings.StateTopic, kafkasink.StateTopic(b.Worker.Group, b.settings.Name, b.settings.Format.TopicPrefix))
-}
+func (b *brokers) stateTopic() string { return kafkasink.StateTopicOf(b.settings, b.Worker.Group) }
 
 func (b *brokers) connectorUses(tableTopics []string) []*use {
 	settings, offsets := b.settings, []string{b.Worker.Offsets.Name}

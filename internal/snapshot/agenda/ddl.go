@@ -80,7 +80,7 @@ func (j *Job) KeyColumns(table *schemas.Table) []string {
 func sameKey(job *Job, now *schemas.Table) bool {
 	key := func(table *schemas.Table) (columns []schemas.Column) {
 		for _, name := range job.KeyColumns(table) {
-			if i := slices.IndexFunc(table.Columns, func(c schemas.Column) bool { return c.Name == name }); i >= 0 {
+			if i := table.Slot(name); i >= 0 {
 				c := table.Columns[i]
 				c.Declared, c.Comment, c.Boolean = schemas.Declaration{}, "", false
 				columns = append(columns, c)
