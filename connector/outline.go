@@ -83,7 +83,7 @@ func (m *Monitor) DDL() []DDLChange {
 		if v.Statement == "" && v.Table != nil {
 			for _, column := range v.Table.Columns {
 				if !column.Hidden {
-					change.Columns = append(change.Columns, column.Name+" "+column.Declared.Type)
+					change.Columns = append(change.Columns, column.Name+" "+column.Declaration().Type)
 				}
 			}
 		}

@@ -167,7 +167,7 @@ func TestTickSetsTheClock(t *testing.T) {
 }
 
 func TestNullHandling(t *testing.T) {
-	table := itemTable("item", schemas.Column{Type: schemas.Int, Nullable: true, Declared: schemas.Declaration{Default: new("5")}})
+	table := itemTable("item", schemas.Column{Type: schemas.Int, Nullable: true, Declared: &schemas.Declaration{Default: new("5")}})
 	for nulls, want := range map[config.NullHandling][]string{
 		config.NullsTruthful: {`"v":null`, `"snapshot":"false"`},
 		config.NullsReplaced: {`"v":5`, `"snapshot":"false"`},

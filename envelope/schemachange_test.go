@@ -17,7 +17,7 @@ func randomSchemaChange(random *rand.Rand) *schemas.SchemaChange {
 		table := &schemas.Table{Key: words(), DeclaredCharset: word()}
 		for range random.IntN(3) {
 			declared := schemas.Declaration{Type: word(), Labels: words(), Length: []*int{nil, new(random.Int())}[random.IntN(2)]}
-			table.Columns = append(table.Columns, schemas.Column{Name: word(), Nullable: random.IntN(2) == 0, Declared: declared})
+			table.Columns = append(table.Columns, schemas.Column{Name: word(), Nullable: random.IntN(2) == 0, Declared: &declared})
 		}
 		change.Tables = append(change.Tables, schemas.TableChange{Kind: word(), ID: word(), Table: []*schemas.Table{nil, table}[random.IntN(2)]})
 	}

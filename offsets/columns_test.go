@@ -17,7 +17,7 @@ func TestSharedColumnsAreReadAsTheyWereWritten(t *testing.T) {
 		for range random.IntN(4) {
 			column := schemas.Column{Name: fmt.Sprint("<é\"", random.IntN(1<<random.IntN(16))), Type: schemas.Int, Nullable: random.IntN(2) == 0}
 			if random.IntN(2) == 0 {
-				column.Labels, column.Declared.Length = []string{"a", "]"}, new(random.IntN(2))
+				column.Labels, column.Declared = []string{"a", "]"}, &schemas.Declaration{Length: new(random.IntN(2))}
 			}
 			table.Columns = append(table.Columns, column)
 		}

@@ -66,7 +66,7 @@ func (t *Table) Describe() *TableDescription {
 }
 
 func (c *Column) describe(position int) ColumnDescription {
-	declared := &c.Declared
+	declared := c.Declaration()
 	return ColumnDescription{
 		Name:                   c.Name,
 		TypeName:               declared.Type,

@@ -51,7 +51,7 @@ func connectType(column *Column, modes config.Types) (*Schema, rule) {
 	case Double:
 		return &Schema{Type: ConnectFloat64}, asIs
 	case Char, VarChar, Text, Inet4, Inet6:
-		if column.Declared.Type == "JSON" { // MariaDB's, which it stores as text
+		if column.Declaration().Type == "JSON" { // MariaDB's, which it stores as text
 			return jsonType(), asIs
 		}
 		return &Schema{Type: ConnectString}, asIs

@@ -15,10 +15,10 @@ import (
 // is not always as the server does: a string keeps its escapes, hexadecimal digits are taken
 // for text, an integer passes through a double, and few spellings of a date count.
 func (c *Conversion) defaultOf(column *Column) Value {
-	if column.Declared.Default == nil {
+	if column.Declaration().Default == nil {
 		return Value{}
 	}
-	literal := introduced.ReplaceAllString(*column.Declared.Default, "$1")
+	literal := introduced.ReplaceAllString(*column.Declaration().Default, "$1")
 	text := strings.TrimSpace(literal)
 	switch column.Type {
 	case Char, VarChar, Text, Enum, Set, JSON:

@@ -11,7 +11,7 @@ import (
 
 // KeyField is [ConnectColumn] for a column of an event's key, with the connector's converters and comments applied.
 func (t *Table) KeyField(column *Column, types config.Types) (*Schema, *Conversion, error) {
-	converter, err := types.Rules.Converter(t.ID.String(), column.Name, column.Declared.Type, column.Declared.Length)
+	converter, err := types.Rules.Converter(t.ID.String(), column.Name, column.Declaration().Type, column.Declaration().Length)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -28,7 +28,7 @@ func (t *Table) ValueField(column *Column, types config.Types) (*Schema, *Conver
 	if err != nil {
 		return nil, nil, err
 	}
-	treatment, err := types.Rules.Treatment(t.ID.String(), column.Name, column.Declared.Type)
+	treatment, err := types.Rules.Treatment(t.ID.String(), column.Name, column.Declaration().Type)
 	switch {
 	case err != nil:
 	case treatment.Mask != nil:
@@ -44,7 +44,7 @@ func (t *Table) ValueField(column *Column, types config.Types) (*Schema, *Conver
 const sourceParameter = "__debezium.source.column."
 
 func propagate(column *Column, schema *Schema, comments bool) {
-	declared := &column.Declared
+	declared := column.Declaration()
 	schema.addParameter(sourceParameter+"type", declared.Type)
 	if declared.Length != nil {
 		schema.addParameter(sourceParameter+"length", strconv.Itoa(*declared.Length))
@@ -89,7 +89,7 @@ func convertedColumn(column *Column, types config.Types, converter config.Column
 		return recast(column, ConnectFloat32, realToFloat)
 	case config.StringWithCharset:
 		schema, _, err := recast(column, ConnectString, asIs)
-		schema.addParameter(sourceParameter+"character_set", column.Declared.Charset)
+		schema.addParameter(sourceParameter+"character_set", column.Declaration().Charset)
 		return schema, nil, err
 	case config.ZeroDateFallback:
 		return withFallback(column, types, converter)

@@ -37,7 +37,7 @@ func mask(column *Column, schema *Schema, m *config.ColumnMask) (*Conversion, er
 			m.Property, column.typeName())
 	}
 	c := &Conversion{rule: toHash, concealment: &concealment{mask: m, length: math.MaxInt}, schema: schema}
-	if length := column.Declared.Length; length != nil && *length > 0 {
+	if length := column.Declaration().Length; length != nil && *length > 0 {
 		c.length = *length
 	}
 	if m.Digest == 0 {
@@ -50,7 +50,7 @@ func mask(column *Column, schema *Schema, m *config.ColumnMask) (*Conversion, er
 
 // truncate marks the schema of any column that may be longer, as Debezium does, but cuts only strings and binary strings.
 func truncate(column *Column, schema *Schema, whole *Conversion, length int) *Conversion {
-	if declared := column.Declared.Length; declared != nil && *declared <= length {
+	if declared := column.Declaration().Length; declared != nil && *declared <= length {
 		return whole
 	}
 	schema.addParameter("truncateLength", strconv.Itoa(length))

@@ -173,12 +173,12 @@ func TestValuesThatASchemaCannotHold(t *testing.T) {
 		standIn string
 	}{
 		{Column{Type: BigInt, Unsigned: true, Nullable: true}, "", huge, errBeyondInt64, "null"},
-		{Column{Type: BigInt, Unsigned: true, Declared: Declaration{Default: new("0")}}, "", huge, errBeyondInt64, ""},
+		{Column{Type: BigInt, Unsigned: true, Declared: &Declaration{Default: new("0")}}, "", huge, errBeyondInt64, ""},
 		{Column{Type: Date, Nullable: true}, "", february, errNoSuchDay, "null"},
 		{Column{Type: Date}, config.TimeISOString, february, errNoSuchDay, "1970-01-01Z"},
-		{Column{Type: Date, Declared: Declaration{Default: &today}}, "", february, errNoSuchDay, "18263"},
+		{Column{Type: Date, Declared: &Declaration{Default: &today}}, "", february, errNoSuchDay, "18263"},
 		{Column{Type: Time}, config.TimeConnect, hours(-1), errOutsideDay, ""},
-		{Column{Type: Time, Declared: Declaration{Default: &noon}}, config.TimeISOString, hours(25), errOutsideDay, "12:00:00Z"},
+		{Column{Type: Time, Declared: &Declaration{Default: &noon}}, config.TimeISOString, hours(25), errOutsideDay, "12:00:00Z"},
 		{Column{Type: Time, Nullable: true}, config.TimeISOString, hours(24), errOutsideDay, "null"},
 		{Column{Type: DateTime}, config.TimeNanoseconds, civilSlot(2263, 1, 1, 0, 0, 0, 0), errBeyondNanos, ""},
 	} {
@@ -203,7 +203,7 @@ func TestNoLiteralBreaksADefault(t *testing.T) {
 		for range random.IntN(7) {
 			literal += pieces[random.IntN(len(pieces))]
 		}
-		column := Column{Type: types[random.IntN(len(types))], Length: random.IntN(65), Scale: random.IntN(7), Declared: Declaration{Default: &literal}}
+		column := Column{Type: types[random.IntN(len(types))], Length: random.IntN(65), Scale: random.IntN(7), Declared: &Declaration{Default: &literal}}
 		schema, _, err := ConnectColumn(&column, config.Types{})
 		if err != nil {
 			t.Fatal(err)

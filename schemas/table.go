@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -124,9 +125,19 @@ type Column struct {
 	// in events. A column that was declared INVISIBLE is an ordinary one.
 	Hidden bool `json:"hidden,omitempty"`
 	// Compressed marks MariaDB's COMPRESSED, whose stored values begin with a header.
-	Compressed bool        `json:"compressed,omitempty"`
-	Comment    string      `json:"comment,omitempty"`
-	Declared   Declaration `json:"declared,omitzero"`
+	Compressed bool   `json:"compressed,omitempty"`
+	Comment    string `json:"comment,omitempty"`
+	// Declared is shared between columns, since it is as large as all the rest. It is nil if no DDL has named the column.
+	Declared *Declaration `json:"declared,omitzero"`
+}
+
+// Declaration returns a copy of Declared, which is empty if there is none.
+func (c *Column) Declaration() Declaration { return *cmp.Or(c.Declared, &Declaration{}) }
+
+// Redeclare changes the declaration of this column alone.
+func (c *Column) Redeclare(change func(*Declaration)) {
+	c.Declared = new(c.Declaration())
+	change(c.Declared)
 }
 
 // Declaration is a column in the words of its DDL, which the schema-change topic repeats,

@@ -56,7 +56,7 @@ func (d *database) checkKeys() {
 func (d *database) addKey(table *schemas.Table) Step {
 	alter, name := "ALTER TABLE "+table.ID.Quoted()+" ADD ", "row_id"
 	for _, column := range table.Columns {
-		if column.Declared.Automatic && column.Type != schemas.Timestamp && column.Type != schemas.DateTime { // a table has only one AUTO_INCREMENT
+		if column.Declaration().Automatic && column.Type != schemas.Timestamp && column.Type != schemas.DateTime { // a table has only one AUTO_INCREMENT
 			return sql(alter + "PRIMARY KEY (" + schemas.QuoteName(column.Name) + ")")
 		}
 	}

@@ -68,7 +68,7 @@ func cast(value, to string) string { return "CAST(" + value + " AS " + to + ")" 
 
 // tinyInt allows for both forms of a BOOLEAN in one topic: it is a number if its table was first seen in a snapshot, and true or false after DDL that names it.
 func tinyInt(column *schemas.Column, schema *schemas.Schema, plain reading) reading {
-	if length := column.Declared.Length; schema.Type != schemas.ConnectBoolean && !column.Boolean && (length == nil || *length != 1) {
+	if length := column.Declaration().Length; schema.Type != schemas.ConnectBoolean && !column.Boolean && (length == nil || *length != 1) {
 		return plain
 	}
 	to := "TINYINT"

@@ -30,7 +30,7 @@ func sqlOf(t *testing.T, more map[string]string, tables ...*schemas.Table) (stri
 
 func TestWhatWouldBeUntrueNamesItsSetting(t *testing.T) {
 	type settings = map[string]string
-	text := schemas.Column{Name: "c", Type: schemas.VarChar, Nullable: true, Declared: schemas.Declaration{Default: new("x")}}
+	text := schemas.Column{Name: "c", Type: schemas.VarChar, Nullable: true, Declared: &schemas.Declaration{Default: new("x")}}
 	for _, c := range []struct {
 		column schemas.Column
 		given  settings

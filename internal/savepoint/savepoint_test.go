@@ -109,7 +109,7 @@ func TestThousandsOfTablesStayFarBelowTheLimit(t *testing.T) {
 		tables[i].ID = id(fmt.Sprint("table", i))
 		for c := range 20 {
 			tables[i].Columns = append(tables[i].Columns, schemas.Column{
-				Name: fmt.Sprint("column", i*c), Type: schemas.VarChar, Length: i % 200, Declared: schemas.Declaration{Type: "VARCHAR", JDBCType: 12},
+				Name: fmt.Sprint("column", i*c), Type: schemas.VarChar, Length: i % 200, Declared: &schemas.Declaration{Type: "VARCHAR", JDBCType: 12},
 			})
 		}
 	}

@@ -78,7 +78,7 @@ func (t *table) selectList(fields []rowimage.ResultField, jsonTypes bool) string
 			expression = t.coerce(expression, c)
 		case c.Type == schemas.Enum || c.Type == schemas.Set || c.Type == schemas.Bit:
 			expression = "CAST(" + expression + " AS UNSIGNED)"
-		case c.Type == schemas.Year && c.Declared.Length != nil && *c.Declared.Length == 2: // MariaDB would leave out the century
+		case c.Type == schemas.Year && c.Declaration().Length != nil && *c.Declaration().Length == 2: // MariaDB would leave out the century
 			expression = "YEAR(" + expression + ")"
 		}
 		if field.Note {

@@ -123,7 +123,7 @@ func withAllLabels(described *description, table *schemas.Table) *description {
 	whole := *described
 	whole.Columns = slices.Clone(described.Columns)
 	for _, c := range table.Columns {
-		if len(c.Labels) == 0 || len(c.Declared.Labels) > 0 {
+		if len(c.Labels) == 0 || len(c.Declaration().Labels) > 0 {
 			continue
 		}
 		bare := &whole.Columns[slices.IndexFunc(whole.Columns, func(other column) bool { return other.Name == c.Name })]

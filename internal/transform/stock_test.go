@@ -58,7 +58,7 @@ func sampleUpdate() *envelope.Change {
 		{Name: "born", Type: schemas.Date},
 		{Name: "made", Type: schemas.DateTime},
 		{Name: "seen", Type: schemas.Timestamp},
-		{Name: "rank", Type: schemas.Int, Nullable: true, Declared: schemas.Declaration{Default: new("7")}},
+		{Name: "rank", Type: schemas.Int, Nullable: true, Declared: &schemas.Declaration{Default: new("7")}},
 		{Name: "near", Type: schemas.Vector, Length: 2},
 		{Name: "area", Type: schemas.Geometry},
 	}}

@@ -175,7 +175,7 @@ func (a *alterTable) applyDefaults(table *schemas.Table, slots []columnSlot) err
 		if at < 0 {
 			return errNoColumn(clause.column)
 		}
-		table.Columns[at].Declared.Default = clause.value.declared()
+		setDefault(&table.Columns[at], clause.value)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (c *columnSpec) makeSerial() {
 // column reads a column's name and definition, and adds any key that it declares to body.
 // Such a key shares the condition of its clause: IF EXISTS or IF NOT EXISTS.
 func (p *parser) column(body *tableBody, conditional bool) columnSpec {
-	c := columnSpec{Column: schemas.Column{Name: p.columnName(), Nullable: true}}
+	c := columnSpec{Column: schemas.Column{Name: p.columnName(), Nullable: true, Declared: new(schemas.Declaration)}}
 	p.dataType(&c)
 	for !p.atEnd() && !p.at(",", ")", "FIRST", "AFTER", "PARTITION", "REMOVE") {
 		if !p.columnAttribute(&c) && !p.versioningAttribute(&c) && !p.inlineReference(body) && !p.skipColumnAttribute() {
@@ -119,7 +119,8 @@ func (c *columnSpec) implyTimestampDefaults(first bool) {
 	const zero = "0000-00-00 00:00:00"
 	c.defaultValue = literal{kind: otherLiteral, wording: zero}
 	if first && !c.Declared.Automatic {
-		c.defaultValue, c.Declared.Automatic = literal{kind: otherLiteral, wording: nowWording}, true
+		c.defaultValue = literal{kind: otherLiteral, wording: nowWording}
+		c.Redeclare(func(d *schemas.Declaration) { d.Automatic = true }) // the statement may be applied again
 	}
 }
 
@@ -149,8 +150,12 @@ func (c columnSpec) resolve(inherited, forced charset) (schemas.Column, error) {
 		}
 		column.Labels = append(column.Labels, text)
 	}
-	column.Declared.Default = c.defaultValue.declared()
+	setDefault(&column, c.defaultValue)
 	return column, nil
+}
+
+func setDefault(column *schemas.Column, value literal) {
+	column.Redeclare(func(d *schemas.Declaration) { d.Default = value.declared() })
 }
 
 func holdsText(t schemas.Type) bool {
@@ -165,8 +170,8 @@ var binaryTypes = map[schemas.Type]schemas.Type{
 }
 
 func setCharset(column *schemas.Column, c charset) {
-	if column.Charset = c.name(); column.Declared.JDBCType != jdbcOther { // MariaDB's JSON is described without one.
-		column.Declared.Charset = string(c)
+	if column.Charset = c.name(); column.Declaration().JDBCType != jdbcOther { // MariaDB's JSON is described without one.
+		column.Redeclare(func(d *schemas.Declaration) { d.Charset = string(c) })
 	}
 	if column.Type == schemas.VarChar && column.Length > maxVarBytes/max(1, schemas.MaxCharBytes(column.Charset)) {
 		column.Type, column.Length = schemas.Text, 0

@@ -17,7 +17,7 @@ func hasGeneratedKey(table *schemas.Table) bool {
 		return false
 	}
 	first, key := &table.Columns[0], table.Indexes[primary].Columns
-	return first.Type == schemas.BigInt && first.Unsigned && first.Declared.Automatic && first.Declared.Invisible &&
+	return first.Type == schemas.BigInt && first.Unsigned && first.Declaration().Automatic && first.Declaration().Invisible &&
 		len(key) == 1 && sameName(key[0], generatedKey)
 }
 
@@ -32,7 +32,9 @@ func keepFirst(slots []columnSlot, name string) []columnSlot {
 
 func (a *alterTable) applyVisibility(table *schemas.Table, slots []columnSlot) {
 	for i := range slots {
-		name, declared := cmp.Or(slots[i].oldName, slots[i].name()), &table.Columns[i].Declared
-		declared.Invisible = containsName(a.madeInvisible, name) || declared.Invisible && !containsName(a.madeVisible, name)
+		name, was := cmp.Or(slots[i].oldName, slots[i].name()), table.Columns[i].Declaration().Invisible
+		if is := containsName(a.madeInvisible, name) || was && !containsName(a.madeVisible, name); is != was {
+			table.Columns[i].Redeclare(func(d *schemas.Declaration) { d.Invisible = is })
+		}
 	}
 }

@@ -24,9 +24,9 @@ func fineness(c *schemas.Column) (rank int, kind schemas.Type) {
 	case schemas.TinyInt, schemas.SmallInt, schemas.MediumInt, schemas.Int, schemas.BigInt, schemas.Decimal:
 		return c.Scale, schemas.Decimal
 	case schemas.Float:
-		return valueOr(c.Declared.Scale, floatDigits), schemas.Decimal
+		return valueOr(c.Declaration().Scale, floatDigits), schemas.Decimal
 	case schemas.Double:
-		return valueOr(c.Declared.Scale, doubleDigits), schemas.Decimal
+		return valueOr(c.Declaration().Scale, doubleDigits), schemas.Decimal
 	case schemas.Date:
 		return -1, schemas.DateTime
 	case schemas.DateTime, schemas.Timestamp:

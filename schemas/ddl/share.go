@@ -19,10 +19,20 @@ type models struct {
 	tables map[uint64]schemas.TableID
 	// columns gives the last column of each name.
 	columns map[string]*schemas.Column
+	// declarations gives the last of each type, for columns whose names differ.
+	declarations map[declaredType]*schemas.Declaration
+}
+
+type declaredType struct {
+	name, charset string
+	length, scale int
 }
 
 func newModels() models {
-	return models{seed: maphash.MakeSeed(), tables: map[uint64]schemas.TableID{}, columns: map[string]*schemas.Column{}}
+	return models{
+		seed: maphash.MakeSeed(), tables: map[uint64]schemas.TableID{},
+		columns: map[string]*schemas.Column{}, declarations: map[declaredType]*schemas.Declaration{},
+	}
 }
 
 // shareColumns replaces the columns of a table that nobody has seen yet by equal ones.
@@ -50,9 +60,15 @@ func (c *Catalog) shareColumns(table *schemas.Table) {
 func (m *models) share(column *schemas.Column) {
 	if model := m.columns[column.Name]; reflect.DeepEqual(model, column) {
 		*column = *model
-	} else {
-		remember(m.columns, column.Name, new(*column))
+		return
 	}
+	key := declaredType{column.Declaration().Type, column.Charset, column.Length, column.Scale}
+	if model := m.declarations[key]; reflect.DeepEqual(model, column.Declared) {
+		column.Declared = model
+	} else {
+		remember(m.declarations, key, column.Declared)
+	}
+	remember(m.columns, column.Name, new(*column))
 }
 
 func remember[K comparable, V any](known map[K]V, key K, value V) {

@@ -16,9 +16,23 @@ func TestOnlyEqualColumnsAreShared(t *testing.T) {
 		t.Errorf("a has %p, b has %p, and the other is %+v", column("a"), column("b"), column("other"))
 	}
 	before := toJSON(t, c.Table(inShop("b")))
-	for _, change := range []string{"ALTER x SET DEFAULT 3", "ADD PRIMARY KEY (x)", "RENAME COLUMN x TO y"} {
+	for _, change := range []string{"ALTER x SET DEFAULT 3", "ADD PRIMARY KEY (x)", "ALTER x SET INVISIBLE", "RENAME COLUMN x TO y"} {
 		if run(c, "ALTER TABLE a "+change); toJSON(t, c.Table(inShop("b"))) != before {
 			t.Fatalf("%s has changed another table", change)
+		}
+	}
+}
+
+func TestAChangeLeavesASharedDeclarationAlone(t *testing.T) {
+	for _, change := range []string{"ALTER x SET DEFAULT 'b'", "ALTER x DROP DEFAULT", "ALTER x SET INVISIBLE", "CONVERT TO CHARSET latin1", "MODIFY x CHAR(9)"} {
+		c := shop("CREATE TABLE a (x CHAR(8) DEFAULT 'a', y INT)", "CREATE TABLE b (z CHAR(8) DEFAULT 'a')")
+		a, b := c.Table(inShop("a")), c.Table(inShop("b"))
+		if a.Columns[0].Declared != b.Columns[0].Declared {
+			t.Fatal("equal declarations are not shared")
+		}
+		before := toJSON(t, a) + toJSON(t, b)
+		if run(c, "ALTER TABLE a "+change); toJSON(t, a)+toJSON(t, b) != before || toJSON(t, c.Table(inShop("a"))) == toJSON(t, a) {
+			t.Errorf("%s has changed an earlier version or another table, or else nothing", change)
 		}
 	}
 }

@@ -155,7 +155,7 @@ func (p *parser) labels(c *columnSpec) {
 // settleSize works out the length and scale from those that were declared, if any were.
 func (c *columnSpec) settleSize() {
 	const defaultDigits, floatBits = 10, 24
-	declared := &c.Declared
+	declared := c.Declared
 	length := valueOr(declared.Length, 0)
 	switch c.Type {
 	case schemas.Char, schemas.Binary, schemas.VarChar, schemas.VarBinary, schemas.Bit:

@@ -119,8 +119,8 @@ func columnFact(c schemas.Column) string {
 		text += " (" + strings.Join(quoted, ",") + ")"
 	}
 	kind := "none"
-	if c.Declared.Default != nil {
-		if kind = "literal"; *c.Declared.Default == "1970-01-01 00:00:00" { // Debezium's word for CURRENT_TIMESTAMP
+	if c.Declaration().Default != nil {
+		if kind = "literal"; *c.Declaration().Default == "1970-01-01 00:00:00" { // Debezium's word for CURRENT_TIMESTAMP
 			kind = "now"
 		}
 	}

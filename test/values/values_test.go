@@ -105,7 +105,7 @@ func (l *lab) verifyDefinition(t table, fullMetadata bool) {
 		if !ok {
 			return rowimage.NewDecoder(m, t.Table, nil)
 		}
-		if diff := cmp.Diff(t.Columns, got.Columns, cmpopts.IgnoreTypes(schemas.Declaration{})); diff != "" || !slices.Equal(got.Key, []string{"id"}) {
+		if diff := cmp.Diff(t.Columns, got.Columns, cmpopts.IgnoreTypes(&schemas.Declaration{})); diff != "" || !slices.Equal(got.Key, []string{"id"}) {
 			l.t.Fatalf("key %v, columns (-want +got):\n%s", got.Key, diff)
 		}
 		return rowimage.NewDecoder(m, got, nil)

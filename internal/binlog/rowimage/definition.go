@@ -77,7 +77,7 @@ func (s *storedColumn) define() (c schemas.Column, whole bool) {
 		}
 	default:
 	}
-	c.Declared = s.declaration(&c)
+	c.Declared = new(s.declaration(&c))
 	return c, whole
 }
 

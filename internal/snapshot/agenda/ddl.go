@@ -82,7 +82,7 @@ func sameKey(job *Job, now *schemas.Table) bool {
 		for _, name := range job.KeyColumns(table) {
 			if i := table.Slot(name); i >= 0 {
 				c := table.Columns[i]
-				c.Declared, c.Comment, c.Boolean = schemas.Declaration{}, "", false
+				c.Declared, c.Comment, c.Boolean = nil, "", false
 				columns = append(columns, c)
 			}
 		}
