@@ -15,7 +15,7 @@ const (
 	// idleMillis is how long a plan is kept without use. Making it again costs as much as a few dozen rows.
 	idleMillis = 3000
 	// A connector's plans, of 5 to 20 KB each, may take leastRoom, and more while the program has less than leanHeap in use.
-	leastRoom, leanHeap = 4 << 20, 64 << 20
+	leastRoom, leanHeap = 4 << 20, 60 << 20
 	// Past twice leanHeap, as in a worker with many connectors, dropping busy plans would cost much and save little.
 	// They may then take one part in largeShare of the excess.
 	largeShare = 4

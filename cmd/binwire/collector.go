@@ -11,7 +11,7 @@ import (
 // tables or huge rows, it grows by less, down to leastGrowth. Unlike a memory limit, that never has the collector run without pause.
 const (
 	usualGrowth, leastGrowth = 50, 15
-	heapGoal                 = 76 << 20
+	heapGoal                 = 68 << 20
 )
 
 func growthFor(live uint64) int {
