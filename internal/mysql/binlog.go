@@ -58,6 +58,9 @@ func (c *Conn) BinlogEnd() (end BinlogEnd, err error) {
 	return end, err
 }
 
+// LastEnd is the last end that this connection read, as Inspect does. Its File is empty if there is none.
+func (c *Conn) LastEnd() BinlogEnd { return c.end }
+
 // SendableEnd is the last end that this connection read, once the server should be able to send all before it.
 // MySQL shows a position before it has synced the file that far, and sends only what it has synced.
 func (c *Conn) SendableEnd() (end BinlogEnd, known bool) {
