@@ -93,6 +93,8 @@ type Connector struct {
 	notified bool
 	// snapshotEnd is the report of the last session to have ended its tables. The next one shows it if that was stored after all.
 	snapshotEnd *SnapshotReport
+	// endDoubted says that a stream of this run has ended early. Under constant writes each may, so only one is followed up.
+	endDoubted bool
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
 	failures  int
 	resumedAt string
@@ -123,7 +125,7 @@ func (c *Connector) Status() Status {
 // recovers from lost connections. An error names what has to be put right
 // before another Run, which goes on with nothing lost.
 func (c *Connector) Run(ctx context.Context) error {
-	c.failures, c.halt, c.planned, c.notified, c.startedAt = 0, nil, false, false, time.Now()
+	c.failures, c.halt, c.planned, c.notified, c.endDoubted, c.startedAt = 0, nil, false, false, false, time.Now()
 	c.options.Monitor.setRunning(true)
 	defer c.options.Monitor.setRunning(false)
 	var displaced displacements

@@ -15,6 +15,8 @@ var (
 	errTablesRead = fmt.Errorf("the tables are read: %w", ErrReopen)
 	// errTablesAdded follows a stream that stopped at the binlog's end, but brought tables to read.
 	errTablesAdded = fmt.Errorf("there are more tables to read: %w", ErrReopen)
+	// errEndedEarly follows a stream that was to stop at the binlog's end, and may have been killed before it.
+	errEndedEarly = fmt.Errorf("the stream ended before the end that the server had shown: %w", ErrReopen)
 	// errRest ends the session of a connector that does not stream, and has no table to read.
 	errRest = errors.New("nothing is left to do")
 )
@@ -104,6 +106,10 @@ func (c *Connector) stream(ctx context.Context, s *sequencer, start *start, stat
 	}
 	if err == nil && ctx.Err() == nil && !s.snapshots.agenda.Empty() {
 		return errTablesAdded
+	}
+	if err == nil && ctx.Err() == nil && !c.endDoubted && stream.EndedEarly() {
+		c.endDoubted = true
+		return errEndedEarly
 	}
 	return err
 }

@@ -60,26 +60,21 @@ func (s *source) dial(ctx context.Context) (*mysql.Conn, error) {
 
 // read visits what the binlog holds from a position on, beside the session's stream.
 func (s *source) read(ctx context.Context, from offsets.Position, visit func(*binlog.Event) (done bool, err error)) error {
-	other, err := s.another(ctx)
-	if err != nil {
-		return err
+	dial := func() (*mysql.Conn, error) {
+		other, err := s.another(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return other.conn, nil
 	}
-	stream, err := binlog.Open(other.conn, binlog.Request{From: from, StopAtEnd: true, Statements: s.settings.Format.Query})
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	done := false
-	err = stream.Each(ctx, func(e *binlog.Event) (_ bool, err error) {
-		done, err = visit(e)
-		return done, err
-	})
+	done, err := binlog.Scan(ctx, dial, binlog.Request{From: from, Statements: s.settings.Format.Query}, visit)
 	if done || err != nil {
 		return err
 	}
 	// A server that is shutting down ends a stream just as it does at the end of its binlog, but takes no new connection.
-	if other, err = s.another(ctx); err == nil {
-		other.conn.Close()
+	conn, err := dial()
+	if err == nil {
+		conn.Close()
 	}
 	return err
 }
