@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/vm/runtime"
@@ -20,6 +21,23 @@ const (
 	wholeValue   = "whole of"          // a, where more is wanted of it than one field
 )
 
+// A fieldError is a field that is not there. Its name is empty if it may not be shown.
+type fieldError struct {
+	name  string
+	ofNil bool
+}
+
+func (e *fieldError) Error() string {
+	name := "<computed>"
+	if e.name != "" {
+		name = strconv.Quote(e.name)
+	}
+	if e.ofNil {
+		return fmt.Sprintf("it reads %s of nil; write ?. where a value may be nil", name)
+	}
+	return fmt.Sprintf("the record has no field %s; write ?. before a field that only some records have", name)
+}
+
 func field(from, name any, strict bool) (any, error) {
 	text, _ := name.(string)
 	var value any
@@ -27,7 +45,7 @@ func field(from, name any, strict bool) (any, error) {
 	switch from := from.(type) {
 	case nil:
 		if strict {
-			return nil, fmt.Errorf("it reads %q of nil; write ?. where a value may be nil", text)
+			return nil, &fieldError{name: text, ofNil: true}
 		}
 	case Struct:
 		value, found = from.Field(text)
@@ -37,7 +55,7 @@ func field(from, name any, strict bool) (any, error) {
 		value, found = runtime.Fetch(from, name), true
 	}
 	if !found && strict {
-		return nil, fmt.Errorf("the record has no field %q; write ?. before a field that only some records have", text)
+		return nil, &fieldError{name: text}
 	}
 	return value, nil
 }
@@ -59,6 +77,8 @@ func whole(value any) any {
 type memberPatcher struct {
 	// method is the name of one that the expression calls.
 	method string
+	// spelt lists the fields that it names, as opposed to those whose names it computes.
+	spelt []string
 }
 
 // Visit meets a node after its operands. It wraps all that may be a Struct, and the node above unwraps what it can use as it is.
@@ -76,6 +96,9 @@ func (m *memberPatcher) Visit(node *ast.Node) {
 		if n.Method {
 			m.method = n.Property.String()
 			return
+		}
+		if name, isLiteral := n.Property.(*ast.StringNode); isLiteral {
+			m.spelt = append(m.spelt, name.Value)
 		}
 		from, function := unwrapped(n.Node), strictField
 		if n.Optional || calls(from, lenientField) { // a?.b.c is nil if a is

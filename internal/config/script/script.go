@@ -10,9 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 )
 
@@ -27,7 +31,10 @@ type Record struct {
 }
 
 // A Program is a compiled expression. Many goroutines may run it at once.
-type Program struct{ compiled *vm.Program }
+type Program struct {
+	compiled *vm.Program
+	spelt    []string
+}
 
 // Compile refuses an expression whose result cannot be of the given kind.
 func Compile(expression string, result reflect.Kind) (*Program, error) {
@@ -46,16 +53,40 @@ func Compile(expression string, result reflect.Kind) (*Program, error) {
 	if t := compiled.Node().Type(); t != nil && t.Kind() != reflect.Interface && t.Kind() != result {
 		return nil, fmt.Errorf("it gives %s, and has to give %s", t, result)
 	}
-	return &Program{compiled}, nil
+	return &Program{compiled, members.spelt}, nil
 }
 
-// Run evaluates the expression.
+// Run evaluates the expression. Its error shows no value, since a later transform may be meant to hide it.
 func (p *Program) Run(record *Record) (any, error) {
 	result, err := vm.Run(p.compiled, record)
 	if err != nil {
-		return nil, firstLine(err)
+		return nil, p.withoutValues(err)
 	}
 	return result, nil
+}
+
+// mismatch finds those of expr's messages that name only an operator and its operands' types.
+var mismatch = sync.OnceValue(func() *regexp.Regexp {
+	const operand = `(?:<nil>|bool|int|float64|string)`
+	return regexp.MustCompile(`^invalid operation: ` + operand + ` [-+*/%<>=]+ ` + operand + `$`)
+})
+
+// withoutValues keeps of a failure its place in the expression, and its message only if that is known to quote nothing.
+func (p *Program) withoutValues(err error) error {
+	message := "an operator or function is given a value that it cannot take"
+	failure, placed := errors.AsType[*file.Error](err)
+	if !placed {
+		return errors.New(message)
+	}
+	if missing, isField := errors.AsType[*fieldError](err); isField {
+		if !slices.Contains(p.spelt, missing.name) {
+			missing.name = ""
+		}
+		message = missing.Error()
+	} else if mismatch().MatchString(failure.Message) {
+		message = failure.Message
+	}
+	return fmt.Errorf("%s (%d:%d)", message, failure.Line, failure.Column+1)
 }
 
 // firstLine leaves out the lines in which expr repeats the expression.
