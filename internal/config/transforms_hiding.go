@@ -19,6 +19,12 @@ func (f *Format) Hides(topic, field string) (masked, dropped bool) {
 	return trail.masked, trail.dropped
 }
 
+// Conceals tells whether a column is masked or truncated, by the connector's own rules or by a MaskField.
+func (f *Format) Conceals(database, table, column string) bool {
+	masked, _ := f.Hides(f.Topic(database, table), f.Types.FieldNames.Field(column))
+	return masked || f.Types.Rules.Conceals(database+"."+table, column)
+}
+
 // A fieldTrail is what has become of a field along a chain.
 type fieldTrail struct {
 	// names are all that it may have by now, its own first.
