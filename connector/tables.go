@@ -148,7 +148,7 @@ func (a *assembler) guardQuery(b *binding) {
 		return
 	}
 	if table := a.history.catalog.Table(b.tableMap.Table); table != nil && table != b.judged {
-		b.judged, b.concealed = table, table.Concealed(a.settings.Format.Types)
+		b.judged, b.concealed = table, table.Concealed(&a.settings.Format)
 	}
 	if b.concealed {
 		a.txn.query = ""

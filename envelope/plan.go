@@ -152,7 +152,7 @@ func (f *Format) eventOutputs(p *plan, table *schemas.Table, kind eventKind) *ou
 				return nil, 0, err
 			}
 		}
-		withQuery := f.settings.Query && !table.Concealed(f.settings.Types) // the statement would give a masked value away
+		withQuery := f.settings.Query && !table.Concealed(&f.settings) // the statement would give a masked value away
 		f.shapeEvent(r, t, kind, withQuery)
 		o, bytes, err := f.finishOutput(r)
 		f.plans.charge(p, bytes+conversionBytes*len(table.Columns))

@@ -153,8 +153,8 @@ func appendSurrogate(dst []byte, unit rune) []byte {
 }
 
 // Concealed reports whether any of the table's columns is masked or truncated. It matches regular expressions, so keep it off the path of a row.
-func (t *Table) Concealed(types config.Types) bool {
-	return slices.ContainsFunc(t.Columns, func(c Column) bool { return types.Rules.Conceals(t.ID.String(), c.Name) })
+func (t *Table) Concealed(format *config.Format) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return format.Conceals(t.ID.Database, t.ID.Name, c.Name) })
 }
 
 // Conceals reports whether a conversion masks or truncates. c may be nil.
