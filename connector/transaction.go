@@ -57,6 +57,8 @@ type transactionState struct {
 	xid        string
 	xaStart    offsets.Position
 	overflowed bool
+	// diverges is the tables that such a prepare has marked as diverged.
+	diverges []consequence
 	// done is what an earlier session delivered.
 	done     *offsets.Partial
 	metadata metadata
