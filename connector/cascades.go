@@ -59,11 +59,17 @@ func (a *assembler) cascade(b *binding, e *binlog.Event, op envelope.Op) {
 		}
 	}
 	for _, child := range reached {
-		if why, marked := a.diverged[child.table.String()]; marked && why != snapshotStopped {
-			a.lapses.note(child.table)
-		} else {
-			a.markDiverged(child.table, child.why)
-		}
+		a.relapse(child)
+		a.repeatAtCommit(child)
+	}
+}
+
+// relapse marks a table as diverged, and leaves it the cause that it may have already.
+func (a *assembler) relapse(c consequence) {
+	if why, marked := a.diverged[c.table.String()]; marked && why != snapshotStopped {
+		a.lapses.note(c.table)
+	} else {
+		a.markDiverged(c.table, c.why)
 	}
 }
 

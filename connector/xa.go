@@ -22,6 +22,8 @@ type prepared struct {
 	at offsets.Position
 	// rows is nil if they were not kept.
 	rows *heldRows
+	// diverges is the tables that its commit changes beyond those rows. Reading it again finds them too.
+	diverges []consequence
 }
 
 func newPreparedSet(stored map[string]offsets.Position) preparedSet {
@@ -52,6 +54,15 @@ func (a *assembler) startXA(e *binlog.Event, thread uint32, xid string) error {
 	return a.begin(e, thread)
 }
 
+// repeatAtCommit has a divergence that is met in an XA transaction's prepare count again at its commit.
+// Until then the table still equals its topic, so a verification would clear the mark.
+func (a *assembler) repeatAtCommit(c consequence) {
+	t := &a.txn
+	if t.xid != "" && !slices.ContainsFunc(t.diverges, func(known consequence) bool { return known.table == c.table }) {
+		t.diverges = append(t.diverges, c)
+	}
+}
+
 func (a *assembler) prepareXA(e *binlog.Event) error {
 	t := &a.txn
 	onePhase, err := binlog.CommitsInOnePhase(e)
@@ -63,7 +74,7 @@ func (a *assembler) prepareXA(e *binlog.Event) error {
 	case onePhase:
 		return a.commit(e)
 	}
-	waiting := prepared{at: t.xaStart}
+	waiting := prepared{at: t.xaStart, diverges: t.diverges}
 	if !t.overflowed && a.xa.size+t.held.size() <= holdLimit {
 		waiting.rows = new(heldRows)
 		for i := range t.held.segments {
@@ -85,6 +96,9 @@ func (a *assembler) commitXA(e *binlog.Event, xid string) error {
 	waiting := a.xa.byID[xid]
 	if waiting.rows == nil {
 		return a.commitFromBinlog(e, xid, waiting.at)
+	}
+	for _, c := range waiting.diverges {
+		a.relapse(c)
 	}
 	for i := range waiting.rows.segments {
 		s := &waiting.rows.segments[i]
