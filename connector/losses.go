@@ -52,6 +52,8 @@ func (a *assembler) passOver(e *binlog.Event, table schemas.TableID, l *loss) er
 	default:
 		return fmt.Errorf("the event at %s: %w (%s=warn drops such events)", e.Place(), l.cause, l.property)
 	}
-	a.markDiverged(table, fmt.Sprintf("events were passed over under %s=%s: %v", l.property, l.mode, l.cause))
+	why := fmt.Sprintf("events were passed over under %s=%s: %v", l.property, l.mode, l.cause)
+	a.markDiverged(table, why)
+	a.repeatAtCommit(consequence{table, why})
 	return nil
 }

@@ -97,6 +97,7 @@ func (a *assembler) statementWrite(e *binlog.Event, statement *ddl.Statement, fi
 	}
 	for _, id := range written {
 		a.markDiverged(id, problem)
+		a.repeatAtCommit(consequence{id, problem})
 	}
 	return nil
 }
