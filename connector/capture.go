@@ -75,6 +75,17 @@ func (c Capture) run(ctx context.Context, typed bool, newSink func(*config.Conne
 	})
 }
 
+// leaveToWrite has a capture's batch end in a failure that arose beside its sink, as in decoding a row, and returns what is left
+// for the connector. That would replay from the last save up to the row's transaction, and so repeat what has been delivered since.
+func leaveToWrite(batch Batch, failure error) error {
+	local, isLocal := batch.(*localBatch)
+	if failure == nil || !isLocal || !local.sink.once || IsRetry(failure) {
+		return failure
+	}
+	local.refusal = cmp.Or(local.refusal, failure)
+	return nil
+}
+
 // with calls run with the capture's settings and its open store.
 func (c Capture) with(ctx context.Context, typed bool, run func(*config.Connector, *offsets.Store) error) error {
 	settings, err := c.settings(ctx, typed)
