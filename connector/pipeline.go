@@ -192,7 +192,7 @@ func (p *pipeline) prepare() error {
 		reader.unit, reader.err, reader.change.Source = next.unit, nil, nil
 		p.delivery.Expect(p.ctx, next.unit.tables)
 		next.batch, next.err = p.delivery.Prepare(tally.begin(context.WithValue(p.ctx, turnKey{}, next.turn)), reader.changes)
-		next.counted, next.err = tally.end(), cmp.Or(reader.err, next.err)
+		next.counted, next.err = tally.end(), leaveToWrite(next.batch, cmp.Or(reader.err, next.err))
 		if source := reader.change.Source; next.err == nil {
 			p.adapt(next.unit, next.batch)
 		} else if source != nil && len(source.Transaction) > 0 && !IsRetry(next.err) {
