@@ -16,7 +16,7 @@ var maskedCard = stack.Config{
 
 func TestAStatementDoesNotLeakWhatMaskFieldHides(t *testing.T) {
 	c := newCapture(t, withGTIDs, "CREATE TABLE t (id INT PRIMARY KEY, card TEXT); CREATE TABLE audit (id INT PRIMARY KEY); "+
-		"CREATE TRIGGER note BEFORE INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)", maskedCard)
+		"CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)", maskedCard)
 	c.catchUp()
 	harmless := "INSERT INTO audit VALUES (3)"
 	c.exec(c.logQueries(true) + "INSERT INTO t VALUES (1,'secret'); " + harmless)
