@@ -178,7 +178,7 @@ func (e *Encoder) addEvents() {
 	case OpTruncate:
 		e.addEvent(RoleTruncate, p.truncate)
 	default:
-		e.failure = fmt.Errorf("cannot publish %s: unknown operation %q", e.format.Describe(e.change), rune(op))
+		e.refuse(fmt.Errorf("unknown operation %q", rune(op)))
 	}
 }
 

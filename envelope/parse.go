@@ -159,37 +159,25 @@ func (f *Field) interpretItems(items []any, schema Row) error {
 	return nil
 }
 
-// timeUnits gives, for each logical type that counts time, the column's type and the unit.
-var timeUnits = map[string]struct {
-	column schemas.Type
-	unit   time.Duration
-}{
-	schemas.LogicalDate: {schemas.Date, 24 * time.Hour}, "io.debezium.time.Date": {schemas.Date, 24 * time.Hour},
-	schemas.LogicalTime: {schemas.Time, time.Millisecond}, "io.debezium.time.Time": {schemas.Time, time.Millisecond},
-	"io.debezium.time.MicroTime": {schemas.Time, time.Microsecond}, "io.debezium.time.NanoTime": {schemas.Time, time.Nanosecond},
-	schemas.LogicalTimestamp: {schemas.DateTime, time.Millisecond}, "io.debezium.time.Timestamp": {schemas.DateTime, time.Millisecond},
-	"io.debezium.time.MicroTimestamp": {schemas.DateTime, time.Microsecond}, "io.debezium.time.NanoTimestamp": {schemas.DateTime, time.Nanosecond},
-}
-
 func (f *Field) interpretNumber(digits string, schema Row) error {
 	if isFloat, err := f.interpretFloat(digits, schema); isFloat {
 		return err
 	}
 	name := get[string](schema, "name")
 	n, err := strconv.ParseInt(digits, 10, 64)
-	counted, isTime := timeUnits[name]
-	switch f.Type = counted.column; {
+	counted := schemas.TimeCountOf(name)
+	switch f.Type = counted.Column; {
 	case name == schemas.LogicalDecimal || schema == nil && err != nil:
 		f.Value, err = Decimal(digits), nil
-	case !isTime:
+	case counted.Unit == 0:
 		f.Value = n
-	case counted.column == schemas.Time:
-		f.Value = time.Duration(n) * counted.unit
-	case counted.column == schemas.Date:
-		f.Value = time.Unix(n*int64(counted.unit/time.Second), 0).UTC()
+	case counted.Column == schemas.Time:
+		f.Value = time.Duration(n) * counted.Unit
+	case counted.Column == schemas.Date:
+		f.Value = time.Unix(n*int64(counted.Unit/time.Second), 0).UTC()
 	default:
-		perSecond := int64(time.Second / counted.unit)
-		f.Value = time.Unix(n/perSecond, n%perSecond*int64(counted.unit)).UTC()
+		perSecond := counted.PerSecond()
+		f.Value = time.Unix(n/perSecond, n%perSecond*int64(counted.Unit)).UTC()
 	}
 	return err
 }
@@ -213,7 +201,7 @@ func (f *Field) interpretText(text string, schema Row) (err error) {
 		return err
 	}
 	name := get[string](schema, "name")
-	if name == "io.debezium.time.ZonedTimestamp" {
+	if name == schemas.DebeziumZonedTimestamp {
 		at, err := time.Parse(time.RFC3339Nano, text)
 		f.Type, f.Value = schemas.Timestamp, at.UTC()
 		return err

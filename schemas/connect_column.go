@@ -80,7 +80,7 @@ func connectType(column *Column, modes config.Types) (*Schema, rule) {
 	case DateTime:
 		return dateTimeType(column, modes.Time)
 	case Timestamp:
-		return logicalType(ConnectString, "io.debezium.time.ZonedTimestamp"), instantToText
+		return logicalType(ConnectString, DebeziumZonedTimestamp), instantToText
 	default:
 		return nil, asIs
 	}
@@ -167,7 +167,7 @@ func dateType(mode config.TimeMode) (*Schema, rule) {
 	case config.TimeISOString:
 		return logicalType(ConnectString, "io.debezium.time.IsoDate"), civilToDateText
 	default:
-		return logicalType(ConnectInt32, "io.debezium.time.Date"), civilToDays
+		return logicalType(ConnectInt32, DebeziumDate), civilToDays
 	}
 }
 
@@ -178,9 +178,9 @@ func timeType(mode config.TimeMode) (*Schema, rule) {
 	case config.TimeISOString:
 		return logicalType(ConnectString, "io.debezium.time.IsoTime"), durationToText
 	case config.TimeNanoseconds:
-		return logicalType(ConnectInt64, "io.debezium.time.NanoTime"), durationToNanos
+		return logicalType(ConnectInt64, DebeziumNanoTime), durationToNanos
 	default:
-		return logicalType(ConnectInt64, "io.debezium.time.MicroTime"), durationToMicros
+		return logicalType(ConnectInt64, DebeziumMicroTime), durationToMicros
 	}
 }
 
@@ -191,10 +191,10 @@ func dateTimeType(column *Column, mode config.TimeMode) (*Schema, rule) {
 	case mode == config.TimeISOString:
 		return logicalType(ConnectString, "io.debezium.time.IsoTimestamp"), civilToText
 	case mode == config.TimeNanoseconds:
-		return logicalType(ConnectInt64, "io.debezium.time.NanoTimestamp"), civilToNanos
+		return logicalType(ConnectInt64, DebeziumNanoTimestamp), civilToNanos
 	case mode == config.TimeMicroseconds || column.Scale > 3:
-		return logicalType(ConnectInt64, "io.debezium.time.MicroTimestamp"), civilToMicros
+		return logicalType(ConnectInt64, DebeziumMicroTimestamp), civilToMicros
 	default:
-		return logicalType(ConnectInt64, "io.debezium.time.Timestamp"), civilToMillis
+		return logicalType(ConnectInt64, DebeziumTimestamp), civilToMillis
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/binwire/binwire/internal/config"
@@ -130,14 +131,9 @@ func bits(column *schemas.Column, field string) string {
 	return cast(strings.Join(terms, "\n    + "), to)
 }
 
-// fractionDigits gives the digits of a second in which each logical type counts.
-var fractionDigits = map[string]int{
-	schemas.LogicalTimestamp: 3, "io.debezium.time.Timestamp": 3, "io.debezium.time.MicroTimestamp": 6, "io.debezium.time.NanoTimestamp": 9,
-	schemas.LogicalTime: 3, "io.debezium.time.MicroTime": 6, "io.debezium.time.NanoTime": 9,
-}
-
 func temporal(column *schemas.Column, schema *schemas.Schema, format *config.Format, field string) (reading, error) {
-	digits, counts := fractionDigits[schema.Name]
+	ticks := schemas.TimeCountOf(schema.Name).PerSecond()
+	digits := len(strconv.FormatInt(ticks, 10)) - 1
 	switch {
 	case column.Type == schemas.Timestamp:
 		return reading{fmt.Sprintf("TIMESTAMP_LTZ(%d)", column.Scale), field}, nil
@@ -145,7 +141,7 @@ func temporal(column *schemas.Column, schema *schemas.Schema, format *config.For
 		return reading{}, errors.New("its years below 100 are moved; set enable.time.adjuster=false")
 	case column.Type == schemas.Date && schema.Type == schemas.ConnectInt32:
 		return reading{"INT", "TIMESTAMPADD(DAY, " + field + ", DATE '1970-01-01')"}, nil
-	case !counts || digits < column.Scale:
+	case ticks == 0 || digits < column.Scale:
 		return reading{}, fmt.Errorf("it does not reach Flink whole; set time.precision.mode=%s", config.TimeAdaptive)
 	case column.Type == schemas.Time:
 		return reading{"BIGINT", duration(field, digits, column.Scale)}, nil

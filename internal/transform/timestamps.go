@@ -149,14 +149,8 @@ func connectMillis(v schemas.Value, schema *schemas.Schema) int64 {
 
 // ticksPerSecond is the unit of a DATETIME's logical type, and 0 for any other schema.
 func ticksPerSecond(schema *schemas.Schema) int64 {
-	switch schema.Name {
-	case "io.debezium.time.Timestamp", schemas.LogicalTimestamp:
-		return 1e3
-	case "io.debezium.time.MicroTimestamp":
-		return 1e6
-	case "io.debezium.time.NanoTimestamp":
-		return 1e9
-	default:
-		return 0
+	if count := schemas.TimeCountOf(schema.Name); count.Column == schemas.DateTime {
+		return count.PerSecond()
 	}
+	return 0
 }

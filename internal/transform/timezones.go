@@ -79,7 +79,7 @@ func (t timezoneConverter) converterOf(f shape.Field, inSource bool) converter {
 			return schemas.IntValue(int64(v.Bits) + t.offsetAt(wholeSeconds(v, perSecond))*perSecond), nil
 		}
 	}
-	if f.Shape.Schema.Name == "io.debezium.time.ZonedTimestamp" {
+	if f.Shape.Schema.Name == schemas.DebeziumZonedTimestamp {
 		return t.convertText
 	}
 	perSecond := ticksPerSecond(f.Shape.Schema)

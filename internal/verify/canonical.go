@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/big"
 	"strconv"
-	"time"
 
 	"github.com/binwire/binwire/envelope"
 	"github.com/binwire/binwire/schemas"
@@ -27,13 +26,6 @@ const (
 	asReal
 	asMoment
 )
-
-// momentUnits gives the unit of each logical type that counts from 1970.
-var momentUnits = map[string]time.Duration{
-	schemas.LogicalDate: 24 * time.Hour, "io.debezium.time.Date": 24 * time.Hour,
-	schemas.LogicalTimestamp: time.Millisecond, "io.debezium.time.Timestamp": time.Millisecond,
-	"io.debezium.time.MicroTimestamp": time.Microsecond, "io.debezium.time.NanoTimestamp": time.Nanosecond,
-}
 
 // isPlain reports whether a field is its column's value, as the handling modes give it.
 func isPlain(leaf *envelope.Leaf) bool { return leaf.Column != nil && !leaf.Computed && !leaf.Withheld }
@@ -54,7 +46,7 @@ func usualReading(leaf *envelope.Leaf) reading {
 func widestReading(leaf *envelope.Leaf) reading {
 	switch s := leaf.Schema; {
 	case !isPlain(leaf):
-	case momentUnits[s.Name] != 0:
+	case schemas.TimeCountOf(s.Name).IsMoment():
 		return asMoment
 	case leaf.Column.Type == schemas.Decimal, s.Name == schemas.LogicalDecimal, s.Type == schemas.ConnectBoolean, signatureOfLeaf(leaf) == signatureOf("int", "", ""):
 		return asNumber
@@ -157,7 +149,7 @@ func numberOf(how reading, f form, content []byte, s *schemas.Schema) *big.Rat {
 	}
 	number, _ := new(big.Rat).SetString(text)
 	if number != nil && how == asMoment {
-		number.Mul(number, big.NewRat(int64(momentUnits[s.Name]), 1))
+		number.Mul(number, big.NewRat(int64(schemas.TimeCountOf(s.Name).Unit), 1))
 	}
 	return number
 }

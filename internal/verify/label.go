@@ -97,7 +97,7 @@ func showValue(f form, content []byte, leaf *envelope.Leaf) string {
 		if number := numberOf(asNumber, f, content, s); number != nil {
 			return number.FloatString(scale)
 		}
-	case momentUnits[s.Name] != 0:
+	case schemas.TimeCountOf(s.Name).IsMoment():
 		if nanos := numberOf(asMoment, f, content, s); nanos != nil && nanos.IsInt() {
 			seconds, rest := new(big.Int).DivMod(nanos.Num(), big.NewInt(1e9), new(big.Int))
 			return strings.TrimSuffix(time.Unix(seconds.Int64(), rest.Int64()).UTC().Format("2006-01-02 15:04:05.999999"), " 00:00:00")
