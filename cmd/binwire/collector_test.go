@@ -20,9 +20,17 @@ func TestTheCollectorFollowsTheHeap(t *testing.T) {
 		}
 	}
 	paceCollector(0)
-	await(usualGrowth)
+	await(mostGrowth)
 	large := make([]byte, heapGoal)
 	await(leastGrowth)
 	runtime.KeepAlive(large)
-	await(usualGrowth)
+	await(mostGrowth)
+}
+
+func TestGrowthKeepsTheHeapBetweenItsFloorAndGoal(t *testing.T) {
+	for liveMiB, want := range map[uint64]int{0: 400, 4: 400, 8: 200, 16: 50, 40: 50, 50: 36, 60: 15, 1000: 15} {
+		if got := growthFor(liveMiB << 20); got != want {
+			t.Errorf("%d MiB may grow by %d%%, want %d%%", liveMiB, got, want)
+		}
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -127,6 +129,9 @@ type trickle struct {
 func (t *trickle) run(rate int, length time.Duration) (l latencies, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), length+stack.Patience)
 	defer cancel()
+	// The consumer's own collections would make up much of either contender's 99th percentile.
+	runtime.GC()
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	rows, began := int(float64(rate)*length.Seconds()), time.Now()
 	var writing errgroup.Group
 	for writer := range writers {
