@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/binwire/binwire/internal/binlog"
 	"github.com/binwire/binwire/internal/config"
 	"github.com/binwire/binwire/internal/snapshot/agenda"
 	"github.com/binwire/binwire/offsets"
@@ -93,8 +94,8 @@ type Connector struct {
 	notified bool
 	// snapshotEnd is the report of the last session to have ended its tables. The next one shows it if that was stored after all.
 	snapshotEnd *SnapshotReport
-	// endDoubted says that a stream of this run has ended early. Under constant writes each may, so only one is followed up.
-	endDoubted bool
+	// pursuit follows the streams of a run that is to stop at the binlog's end.
+	pursuit binlog.Pursuit
 	// failures counts those in a row at resumedAt, the offset from which the last session began.
 	failures  int
 	resumedAt string
@@ -125,7 +126,7 @@ func (c *Connector) Status() Status {
 // recovers from lost connections. An error names what has to be put right
 // before another Run, which goes on with nothing lost.
 func (c *Connector) Run(ctx context.Context) error {
-	c.failures, c.halt, c.planned, c.notified, c.endDoubted, c.startedAt = 0, nil, false, false, false, time.Now()
+	c.failures, c.halt, c.planned, c.notified, c.pursuit, c.startedAt = 0, nil, false, false, binlog.Pursuit{}, time.Now()
 	c.options.Monitor.setRunning(true)
 	defer c.options.Monitor.setRunning(false)
 	var displaced displacements

@@ -104,12 +104,14 @@ func (c *Connector) stream(ctx context.Context, s *sequencer, start *start, stat
 	if c.handover != nil {
 		return s.handBack(err)
 	}
-	if err == nil && ctx.Err() == nil && !s.snapshots.agenda.Empty() {
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	if !s.snapshots.agenda.Empty() {
 		return errTablesAdded
 	}
-	if err == nil && ctx.Err() == nil && !c.endDoubted && stream.EndedEarly() {
-		c.endDoubted = true
-		return errEndedEarly
+	if again, err := c.pursuit.Unfinished(stream); !again {
+		return err
 	}
-	return err
+	return errEndedEarly
 }

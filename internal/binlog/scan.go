@@ -31,18 +31,36 @@ func (s *Stream) shown() spot {
 	return spot{end.File, end.Pos}
 }
 
-// EndedEarly reports whether a stream that has ended may have left out some of what the server had shown before it began.
-// It was then killed, or the server had yet to sync the rest.
-func (s *Stream) EndedEarly() bool { return s.reached().compare(s.shown()) < 0 }
+// Pursuit follows the reads that are to come to the binlog's end. One that ends early was killed, or met a part that the
+// server had yet to sync. So it is made again until it reaches the end that was first shown, or ends where the last one did:
+// the rest is then not yet synced, and so not committed. The zero value has seen no read.
+type Pursuit struct {
+	server     string
+	goal, seen spot
+}
+
+// Unfinished takes a stream that has ended without an error, and reports whether another has to follow.
+func (p *Pursuit) Unfinished(s *Stream) (bool, error) {
+	if server := s.conn.Server().UUID; p.goal.file == "" || p.server != server {
+		*p = Pursuit{server: server, goal: s.shown()}
+	}
+	reached := s.reached()
+	progress := reached.compare(p.seen)
+	if reached.file == "" || progress < 0 {
+		return false, endedBefore(s.conn, p.goal)
+	}
+	p.seen = reached
+	return progress > 0 && reached.compare(p.goal) < 0, nil
+}
+
+func endedBefore(conn *mysql.Conn, end spot) error {
+	return mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream before %s:%d, as it does after KILL QUERY", conn.Address(), end.file, end.pos))
+}
 
 // Scan visits each event that the binlog holds once, until visit is done. dial gives an inspected connection, always to one server.
-//
-// A read that ends early is made again, until it reaches the end that was first shown, or ends where the last one did.
-// The rest is then not yet synced, and so not committed.
 func Scan(ctx context.Context, dial func() (*mysql.Conn, error), request Request, visit func(*Event) (done bool, err error)) (done bool, err error) {
 	request.StopAtEnd = true
-	var goal, seen spot
-	for again := false; ; again = true {
+	for pursuit := new(Pursuit); ; {
 		conn, err := dial()
 		if err != nil {
 			return false, err
@@ -52,7 +70,7 @@ func Scan(ctx context.Context, dial func() (*mysql.Conn, error), request Request
 			return false, err
 		}
 		err = stream.Each(ctx, func(e *Event) (_ bool, err error) {
-			if again && seen.compare(spot{e.File, e.End}) >= 0 {
+			if pursuit.seen.file != "" && pursuit.seen.compare(spot{e.File, e.End}) >= 0 {
 				return false, nil
 			}
 			done, err = visit(e)
@@ -61,16 +79,8 @@ func Scan(ctx context.Context, dial func() (*mysql.Conn, error), request Request
 		if stream.Close(); done || err != nil {
 			return done, err
 		}
-		if !again {
-			goal = stream.shown()
+		if again, err := pursuit.Unfinished(stream); !again {
+			return false, err
 		}
-		reached := stream.reached()
-		switch progress := reached.compare(seen); {
-		case reached.file == "" || progress < 0:
-			return false, mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream before %s:%d, as it does after KILL QUERY", conn.Address(), goal.file, goal.pos))
-		case progress == 0 || reached.compare(goal) >= 0:
-			return false, nil
-		}
-		seen = reached
 	}
 }

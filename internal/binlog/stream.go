@@ -145,7 +145,7 @@ func (s *Stream) run() {
 	case !s.request.StopAtEnd && s.request.ServerID != 0:
 		s.err = mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream, as it does when it shuts down", s.conn.Address()))
 	case known && s.parser.isBefore(end.File, end.Pos): // the server's last packet is the same as at the true end
-		s.err = mysql.Lost(fmt.Errorf("MySQL at %s ended the binlog stream before %s:%d, as it does after KILL QUERY", s.conn.Address(), end.File, end.Pos))
+		s.err = endedBefore(s.conn, spot{end.File, end.Pos})
 	}
 }
 

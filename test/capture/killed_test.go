@@ -3,7 +3,6 @@ package capture_test
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/binwire/binwire/connector"
@@ -19,13 +18,14 @@ const blobRows = 300
 
 var fillBlobs = strings.Repeat("INSERT INTO t VALUES (REPEAT('x',200000)); ", blobRows) + "DO 1"
 
-// killReads sends KILL QUERY to each session that is reading the binlog.
-func (c *capture) killReads() {
+// killReads sends KILL QUERY to each session that is reading the binlog, and notes it.
+func (c *capture) killReads(killed map[string]bool) {
 	sessions, err := c.db.Query("SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'")
-	if err != nil || len(sessions) == 0 {
-		c.t.Errorf("found %d readers to kill: %v", len(sessions), err)
+	if err != nil {
+		c.t.Error(err)
 	}
 	for _, session := range sessions {
+		killed[session[0]] = true
 		_ = c.db.Exec("KILL QUERY " + session[0]) // that of an earlier read may just have gone
 	}
 }
@@ -61,8 +61,8 @@ func TestAScanThatIsKilledAtOnceMissesNothing(t *testing.T) {
 		start := present()
 		c.exec(fillBlobs)
 		want := c.starts(c.either("Write_rows", "Write_rows_v1"))
-		if got := scan(start, c.killReads); len(want) != blobRows || !slices.Equal(got, want) {
-			c.t.Errorf("the killed scan met %d rows events, and the server lists %d", len(got), len(want))
+		if got := scan(start, func() { c.killReads(map[string]bool{}) }); dials < 2 || len(want) != blobRows || !slices.Equal(got, want) {
+			c.t.Errorf("the killed scan met %d rows events in %d reads, and the server lists %d", len(got), dials, len(want))
 		}
 		for _, from := range []offsets.Position{start, present()} {
 			if scan(from, func() {}); dials != 1 {
@@ -72,20 +72,22 @@ func TestAScanThatIsKilledAtOnceMissesNothing(t *testing.T) {
 	})
 }
 
-func TestAKilledStreamStillComesToTheEnd(t *testing.T) {
+func TestAStreamThatIsKilledAgainAndAgainStillComesToTheEnd(t *testing.T) {
 	c := newCapture(t, withGTIDs, "CREATE TABLE t (b LONGBLOB)", nil)
 	library := connector.Capture{
 		URL: "mysql://root@" + c.db.Addr() + "/c", StateFile: t.TempDir() + "/state", Options: connector.Options{StopAtEnd: true, Log: c.logger()},
 	}
-	rows, kill := 0, sync.OnceFunc(c.killReads)
+	rows, killed := 0, map[string]bool{}
 	count := func(*envelope.Event) error {
-		kill()
+		if rows%10 == 0 {
+			c.killReads(killed)
+		}
 		rows++
 		return nil
 	}
 	stack.Check(t, library.Each(t.Context(), count))
-	c.exec(fillBlobs)
-	if stack.Check(t, library.Each(t.Context(), count)); rows != blobRows {
-		t.Errorf("%d rows, want %d", rows, blobRows)
+	c.exec(fillBlobs + "; " + fillBlobs)
+	if stack.Check(t, library.Each(t.Context(), count)); rows != 2*blobRows || len(killed) < 2 {
+		t.Errorf("%d rows after %d reads were killed; want %d, after at least 2", rows, len(killed), 2*blobRows)
 	}
 }
