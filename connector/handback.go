@@ -74,7 +74,7 @@ func checkHandBackState(state *offsets.State) error {
 // offsetSuffices reports whether an offset says all that has been delivered. It does not while the sink holds changes from
 // beyond it, or while the rows of a prepared XA transaction wait, which Debezium would have published at once.
 func (s *sequencer) offsetSuffices() bool {
-	return !s.pipe.delivery.Cadence().Replaying && len(s.assembler.xa.positions()) == 0
+	return !s.pipe.delivery.Cadence().Replaying && s.assembler.xa.withRows() == ""
 }
 
 // atBoundary reports whether a hand-back has come far enough.
@@ -86,7 +86,13 @@ func (s *sequencer) atBoundary() bool {
 // handBack follows the last checkpoint of a stream that ended with cause. A connector that fails inside a
 // transaction can come no further, so its offset is handed back with Debezium's count of the events that are done.
 func (s *sequencer) handBack(cause error) error {
-	if IsRetry(cause) || s.ctx.Err() != nil || !s.offsetSuffices() {
+	switch xid := s.assembler.xa.withRows(); {
+	case IsRetry(cause), s.ctx.Err() != nil:
+		return cause
+	case xid != "" && cause != nil:
+		return fmt.Errorf("%w: it fails while XA transaction %s is prepared, whose rows Debezium would never publish; put this right first: %w",
+			ErrCannotHandBack, xid, cause)
+	case !s.offsetSuffices():
 		return cause
 	}
 	if err := s.settle(); err != nil {

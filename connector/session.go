@@ -77,6 +77,11 @@ func (c *Connector) stream(ctx context.Context, s *sequencer, start *start, stat
 	if err := s.storeStart(start, state); err != nil {
 		return err
 	}
+	if c.handover != nil {
+		if err := s.assembler.findRowless(); err != nil {
+			return err
+		}
+	}
 	if s.atBoundary() {
 		return s.handBack(errBoundary)
 	}

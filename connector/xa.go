@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/binwire/binwire/internal/binlog"
+	"github.com/binwire/binwire/internal/binlog/rowimage"
 	"github.com/binwire/binwire/offsets"
 )
 
@@ -24,6 +25,8 @@ type prepared struct {
 	rows *heldRows
 	// diverges is the tables that its commit changes beyond those rows. Reading it again finds them too.
 	diverges []consequence
+	// rowless says that it is known to have no row of a captured table.
+	rowless bool
 }
 
 func newPreparedSet(stored map[string]offsets.Position) preparedSet {
@@ -40,6 +43,16 @@ func (s *preparedSet) positions() map[string]offsets.Position {
 		positions[xid] = waiting.at
 	}
 	return positions
+}
+
+// withRows names one of them that may have rows to publish, or is empty.
+func (s *preparedSet) withRows() (xid string) {
+	for xid, waiting := range s.byID {
+		if !waiting.rowless {
+			return xid
+		}
+	}
+	return ""
 }
 
 func (s *preparedSet) forget(xid string) {
@@ -74,7 +87,7 @@ func (a *assembler) prepareXA(e *binlog.Event) error {
 	case onePhase:
 		return a.commit(e)
 	}
-	waiting := prepared{at: t.xaStart, diverges: t.diverges}
+	waiting := prepared{at: t.xaStart, diverges: t.diverges, rowless: !t.overflowed && len(t.held.segments) == 0}
 	if !t.overflowed && a.xa.size+t.held.size() <= holdLimit {
 		waiting.rows = new(heldRows)
 		for i := range t.held.segments {
@@ -145,6 +158,28 @@ func startsXA(e *binlog.Event, xid string) (binlog.Statement, bool) {
 	statement, err := binlog.ParseStatement(e)
 	control, name := statement.Control()
 	return statement, err == nil && control == binlog.XAStart && name == xid
+}
+
+// findRowless reads the prepares that an earlier session met. One that cannot be read any more is taken to have rows.
+func (a *assembler) findRowless() error {
+	for xid, waiting := range a.xa.byID {
+		if waiting.at.Server != a.server.UUID {
+			continue
+		}
+		err := a.lookups.read(waiting.at, func(e *binlog.Event) (bool, error) {
+			if e.Type == binlog.TableMap {
+				tableMap, err := rowimage.ParseTableMap(e.Body)
+				return err != nil || a.captures(tableMap.Table), err
+			}
+			waiting.rowless = e.Type == binlog.XAPrepare
+			return waiting.rowless, nil
+		})
+		if IsRetry(err) {
+			return err
+		}
+		a.xa.byID[xid] = waiting
+	}
+	return nil
 }
 
 // findPrepare searches the binlog, from the commit backwards, for an XA transaction whose prepare we did not see on this server.
