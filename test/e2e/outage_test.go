@@ -70,6 +70,9 @@ func TestKafkaFrozen(t *testing.T) {
 func (tr *trial) freeze(server *stack.Server) func() {
 	return func() {
 		tr.check(server.Freeze())
+		if server != tr.db.Server { // the round may be delivered already, and only a task that has a change misses Kafka
+			tr.exec("CREATE TABLE shop.frozen (id INT PRIMARY KEY); INSERT INTO shop.frozen VALUES (1)")
+		}
 		tr.expectOutageNoticed(server)
 		tr.check(server.Thaw())
 		tr.awaitTask("RUNNING")
