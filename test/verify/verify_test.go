@@ -13,7 +13,8 @@ import (
 
 const counters = "CREATE TABLE counter (id INT PRIMARY KEY, n INT NOT NULL); INSERT INTO counter SELECT n, 0 FROM "
 
-// churn writes the rows of counters from 100 up to 1,000, and more beyond them.
+// churn writes the rows of counters from 100 up to 1,000, and more beyond them. It pauses, since it would outrun a
+// worker that has the race detector, and each verification would then have more to wait for than the last.
 func churn(random *rand.Rand) string {
 	id := 100 + random.IntN(900)
 	return fmt.Sprintf([]string{
@@ -22,7 +23,7 @@ func churn(random *rand.Rand) string {
 		"INSERT INTO counter (id, n) VALUES (%d, 0) ON DUPLICATE KEY UPDATE n = n + 1",
 		"UPDATE IGNORE counter SET id = id + 10000000 WHERE id = %d",
 		"UPDATE counter SET n = n + 1 WHERE id BETWEEN %d AND 1000 ORDER BY id LIMIT 20",
-	}[random.IntN(5)], id)
+	}[random.IntN(5)], id) + "; DO SLEEP(0.002)"
 }
 
 func TestOneOfEachKindIsFoundAndRepairedUnderWrites(t *testing.T) {
