@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -97,7 +98,7 @@ func (w *Worker) AddProperties(properties ...string) error {
 }
 
 // Binary builds binwire, once in each process, and returns its path. The path is the same
-// for each run in a checkout, which saves linking when nothing has changed.
+// for each run in a checkout with the same GOFLAGS, which saves linking when nothing has changed.
 func Binary() (string, error) { return buildOnce() }
 
 // Root is the directory of binwire's source.
@@ -123,7 +124,7 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	checkout := fmt.Sprintf("build-%.6x", sha256.Sum256([]byte(root)))
+	checkout := fmt.Sprintf("build-%.6x", sha256.Sum256([]byte(root+os.Getenv("GOFLAGS"))))
 	held, err := lock(checkout, exclusive)
 	if err != nil {
 		return "", err
