@@ -44,7 +44,7 @@ func (c Capture) Each(ctx context.Context, handle func(*envelope.Event) error) e
 }
 
 // Write writes the changes of rows to out, in order, in the caller's own format: format appends a change to dst.
-// It is called on several goroutines at once, and must keep neither argument.
+// It is called on several goroutines at once, and must keep neither argument, nor the event's rows.
 // Before a position is saved, out is flushed if it has a Flush method, and synced if it is a file.
 func (c Capture) Write(ctx context.Context, out io.Writer, format func(dst []byte, e *envelope.Event) ([]byte, error)) error {
 	return c.run(ctx, true, func(settings *config.Connector, store *offsets.Store, log *slog.Logger) *localSink {

@@ -32,6 +32,13 @@ type typer struct {
 	concealed schemas.Converted
 	// size adds up the memory of the events.
 	size int
+	// lent is set if no event outlives the call that receives it, and is then room for them all.
+	lent *loan
+}
+
+type loan struct {
+	event         envelope.Event
+	before, after envelope.Row
 }
 
 type typedColumn struct {
@@ -47,6 +54,7 @@ func newTyper(settings *config.Connector, log *slog.Logger) *typer {
 }
 
 func (t *typer) writer(format func([]byte, *envelope.Event) ([]byte, error)) textEncoder {
+	t.lent = new(loan)
 	return func(dst *[]byte, changes iter.Seq[*envelope.Change]) error {
 		return t.each(changes, func(e *envelope.Event) error { return appendTo(dst, format, e) })
 	}
@@ -69,8 +77,18 @@ func (t *typer) each(changes iter.Seq[*envelope.Change], emit func(*envelope.Eve
 	return nil
 }
 
-func (t *typer) newEvent(c *envelope.Change) *envelope.Event {
-	e := &envelope.Event{
+// room returns the memory for the next event and its rows.
+func (t *typer) room() (e *envelope.Event, before, after *envelope.Row) {
+	if t.lent != nil {
+		return &t.lent.event, &t.lent.before, &t.lent.after
+	}
+	e = new(envelope.Event)
+	return e, &e.Before, &e.After
+}
+
+// begin makes e the event of a change, as yet without rows.
+func (t *typer) begin(e *envelope.Event, c *envelope.Change) {
+	*e = envelope.Event{
 		Op: c.Op, Database: c.Table.ID.Database, Table: c.Table.ID.Name,
 		Time: time.UnixMicro(c.Source.Micros).UTC(), File: c.Source.File, Pos: c.Source.Pos,
 	}
@@ -80,7 +98,6 @@ func (t *typer) newEvent(c *envelope.Change) *envelope.Event {
 		}
 		e.GTID = t.gtid
 	}
-	return e
 }
 
 // transform passes over a tombstone that follows its delete. One whose delete was dropped stands for it.
@@ -99,8 +116,10 @@ func (t *typer) readBack(c *envelope.Change, r *envelope.Record, emit func(*enve
 	t.size += len(r.Value)
 	e, err := envelope.Parse(r.Value)
 	if errors.Is(err, envelope.ErrNotAChange) {
+		e = new(envelope.Event)
+		t.begin(e, c)
 		// The role gives the operation, since a change of the key is a delete and a create.
-		switch e = t.newEvent(c); r.Role {
+		switch r.Role {
 		case envelope.RoleDelete, envelope.RoleTombstone:
 			e.Op = envelope.OpDelete
 			if e.Before, err = parseRow(r.Value, "value"); err == nil && e.Before == nil {
@@ -129,12 +148,13 @@ func parseRow(text []byte, name string) (envelope.Row, error) {
 
 func (t *typer) convert(c *envelope.Change, emit func(*envelope.Event) error) error {
 	columns, err := t.columnsOf(c.Table)
-	e := t.newEvent(c)
+	e, before, after := t.room()
+	t.begin(e, c)
 	if err == nil {
-		e.Before, err = t.row(columns, c.Before)
+		e.Before, err = t.row(before, columns, c.Before)
 	}
 	if err == nil {
-		e.After, err = t.row(columns, c.After)
+		e.After, err = t.row(after, columns, c.After)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.format.Describe(c), err)
@@ -170,11 +190,14 @@ func (t *typer) columnsOf(table *schemas.Table) ([]typedColumn, error) {
 	return columns, nil
 }
 
-func (t *typer) row(columns []typedColumn, slots []schemas.Value) (envelope.Row, error) {
+func (t *typer) row(room *envelope.Row, columns []typedColumn, slots []schemas.Value) (envelope.Row, error) {
 	if slots == nil {
 		return nil, nil
 	}
-	row := make(envelope.Row, len(columns))
+	if *room == nil || cap(*room) < len(columns) {
+		*room = make(envelope.Row, len(columns))
+	}
+	row := (*room)[:len(columns):len(columns)]
 	t.size += fieldSize * len(row)
 	for i, column := range columns {
 		v := &slots[column.slot]

@@ -9,7 +9,7 @@ import (
 	"github.com/binwire/binwire/schemas"
 )
 
-// Event is a change of one row in Go's own types. It owns all that it points to.
+// Event is a change of one row in Go's own types. It owns all that it points to, unless it is only lent to a format.
 type Event struct {
 	// Op is OpRead, OpCreate, OpUpdate, OpDelete or OpTruncate.
 	Op              Op
@@ -99,7 +99,7 @@ func (r Row) AppendJSON(dst []byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = r[i].appendJSON(append(schemas.AppendJSONString(dst, []byte(r[i].Name)), ':'))
+		dst = r[i].appendJSON(append(schemas.AppendJSONText(dst, r[i].Name), ':'))
 	}
 	return append(dst, '}')
 }
@@ -119,7 +119,7 @@ func (f *Field) appendJSON(dst []byte) []byte {
 	case Decimal:
 		return append(dst, v...)
 	case string:
-		return schemas.AppendJSONString(dst, []byte(v))
+		return schemas.AppendJSONText(dst, v)
 	case []byte:
 		return appendBase64(dst, v)
 	case time.Time, time.Duration:

@@ -104,7 +104,7 @@ func (n jsonNotation) appendName(dst []byte, name string) []byte {
 	if n.header {
 		return appendHeaderString(dst, []byte(name))
 	}
-	return schemas.AppendJSONString(dst, []byte(name))
+	return schemas.AppendJSONText(dst, name)
 }
 
 // appendSchema leaves the schema's object open, because a field's name goes last in it.

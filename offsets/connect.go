@@ -26,8 +26,8 @@ type connectOffset struct {
 // ConnectKey is the key of a connector's record in Connect's offsets topic.
 // The record's partition is a hash of it, so it has to be Connect's to the byte.
 func ConnectKey(connector, topicPrefix string) []byte {
-	key := schemas.AppendJSONString([]byte{'['}, []byte(connector))
-	key = schemas.AppendJSONString(append(key, `,{"server":`...), []byte(topicPrefix))
+	key := schemas.AppendJSONText([]byte{'['}, connector)
+	key = schemas.AppendJSONText(append(key, `,{"server":`...), topicPrefix)
 	return append(key, "}]"...)
 }
 

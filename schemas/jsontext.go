@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/segmentio/asm/ascii"
 )
@@ -13,6 +14,11 @@ import (
 // AppendJSONString quotes UTF-8 as Kafka Connect's JSON library does. It escapes only quotes, backslashes,
 // control characters and the characters of four bytes. It may overwrite dst's spare capacity.
 func AppendJSONString(dst, s []byte) []byte { return appendQuoted(dst, s, escapeFourBytes) }
+
+// AppendJSONText is AppendJSONString for a string. A conversion would copy each one to the heap.
+func AppendJSONText(dst []byte, s string) []byte {
+	return AppendJSONString(dst, unsafe.Slice(unsafe.StringData(s), len(s))) // which only reads it
+}
 
 // AppendDocumentString quotes a string of a JSON column, where bytes beyond ASCII stay as they are.
 // It may overwrite dst's spare capacity, and read that of s.

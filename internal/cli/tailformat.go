@@ -86,5 +86,5 @@ func appendPart(dst, part []byte) []byte {
 }
 
 func appendQuoted(dst []byte, text string) []byte {
-	return schemas.AppendJSONString(dst, []byte(strings.ToValidUTF8(text, "\ufffd")))
+	return schemas.AppendJSONText(dst, strings.ToValidUTF8(text, "\ufffd"))
 }

@@ -191,6 +191,6 @@ func (*jsonNotation) write(dst []byte, p piece, _ *schema) []byte { return appen
 func (n *jsonNotation) name(name string) string { return n.text(name) }
 
 func (*jsonNotation) text(text string) string {
-	quoted := schemas.AppendJSONString(nil, []byte(text))
+	quoted := schemas.AppendJSONText(nil, text)
 	return string(quoted[1 : len(quoted)-1])
 }

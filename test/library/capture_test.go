@@ -119,6 +119,40 @@ func TestOwnFormatIsMaskedOrderedAndFlushed(t *testing.T) {
 	}
 }
 
+// Write reuses its event, so nothing of one change may show in the next. Each's events are kept, and spelled at the end.
+func TestLentEventsEqualKeptOnes(t *testing.T) {
+	const rounds = 50
+	kept := captureOf(t, "lent", "CREATE TABLE wide (id INT PRIMARY KEY, a TEXT, b INT); CREATE TABLE slim (id INT PRIMARY KEY)")
+	lent := kept
+	lent.StateFile += ".lent"
+	eventsOf(t, kept)
+	eventsOf(t, lent)
+	var sql, want strings.Builder
+	for id := range rounds {
+		fmt.Fprintf(&sql, "INSERT INTO wide VALUES (%d, 'x', 1); INSERT INTO slim VALUES (%[1]d); "+
+			"UPDATE wide SET a = NULL; DELETE FROM slim; DELETE FROM wide; ", id)
+		fmt.Fprintf(&want, `create wide null {"id":%d,"a":"x","b":1}
+create slim null {"id":%[1]d}
+update wide {"id":%[1]d,"a":"x","b":1} {"id":%[1]d,"a":null,"b":1}
+delete slim {"id":%[1]d} null
+delete wide {"id":%[1]d,"a":null,"b":1} null
+`, id)
+	}
+	stack.Check(t, db.Exec("USE lent; BEGIN; "+sql.String()+"COMMIT"))
+	spell := func(dst []byte, e *envelope.Event) ([]byte, error) {
+		return fmt.Appendf(dst, "%s %s %s %s\n", e.Op, e.Table, e.Before.AppendJSON(nil), e.After.AppendJSON(nil)), nil
+	}
+	var written bytes.Buffer
+	stack.Check(t, lent.Write(t.Context(), &written, spell))
+	var handled []byte
+	for _, e := range eventsOf(t, kept) {
+		handled = stack.Must(spell(handled, e))(t)
+	}
+	if written.String() != want.String() || string(handled) != want.String() {
+		t.Errorf("Write gave\n%s\nEach gave\n%s\nwant\n%s", &written, handled, &want)
+	}
+}
+
 func TestAChangeThatFailedComesAgain(t *testing.T) {
 	capture := captureOf(t, "again", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (0)")
 	capture.From = "latest"
