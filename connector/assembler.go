@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 
@@ -99,6 +100,7 @@ func newAssembler(around surroundings, start *start) (*assembler, error) {
 func (a *assembler) apply(e *binlog.Event) error {
 	err := a.dispatch(e)
 	a.txn.events++
+	a.txn.metadata.latest = cmp.Or(e.Seconds, a.txn.metadata.latest) // a heartbeat has none
 	return err
 }
 

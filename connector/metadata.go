@@ -1,15 +1,13 @@
 package connector
 
-import (
-	"github.com/binwire/binwire/envelope"
-	"github.com/binwire/binwire/internal/binlog"
-)
+import "github.com/binwire/binwire/envelope"
 
 // metadata is what the transaction topic says of a transaction. None of it is stored: a session
 // that goes on in mid-transaction reads that from its start, and so counts its events again.
 type metadata struct {
-	// seconds is the time of the first statement.
-	seconds uint32
+	// opened is the time of the opening event, and latest that of the last one applied.
+	// Without a commit time, Debezium gives BEGIN and END the time of the event that precedes each.
+	opened, latest uint32
 	// begun says that no BEGIN record is due. One precedes all else that is delivered of a transaction.
 	begun  bool
 	total  int64
@@ -43,11 +41,11 @@ func (a *assembler) startDelivering() error {
 		return nil
 	}
 	t.metadata.begun = true
-	return a.out.add(t.boundary(envelope.OpBegin, t.metadata.seconds))
+	return a.out.add(t.boundary(envelope.OpBegin, t.metadata.opened))
 }
 
 // publishEnd publishes the END record of a transaction that commits, even if none of its rows is captured.
-func (a *assembler) publishEnd(commit *binlog.Event) error {
+func (a *assembler) publishEnd() error {
 	t := &a.txn
 	if !a.settings.Format.Transactions || len(t.id) == 0 {
 		return nil
@@ -55,7 +53,7 @@ func (a *assembler) publishEnd(commit *binlog.Event) error {
 	if err := a.startDelivering(); err != nil {
 		return err
 	}
-	end := t.boundary(envelope.OpEnd, commit.Seconds)
+	end := t.boundary(envelope.OpEnd, t.metadata.latest)
 	end.counts = t.metadata.counts
 	return a.out.add(end)
 }

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -122,7 +123,7 @@ func (a *assembler) open(e *binlog.Event) (err error) {
 		return err
 	}
 	t := &a.txn
-	t.file, t.start = e.File, e.Start
+	t.file, t.start, t.metadata.opened = e.File, e.Start, e.Seconds
 	t.opening, err = binlog.ParseOpening(e)
 	return err
 }
@@ -142,7 +143,7 @@ func (a *assembler) name(first *binlog.Event) error {
 	if a.halt != nil && a.halt.transaction == string(t.id) {
 		return a.halt.error
 	}
-	t.metadata.seconds = first.Seconds
+	t.metadata.opened = cmp.Or(t.metadata.opened, first.Seconds)
 	if done := a.partial; done != nil && (done.Transaction == "" || done.Transaction == string(t.id)) {
 		t.done, t.defined, t.metadata.begun = done, done.Defined, true
 		for _, table := range done.Rows {
@@ -233,7 +234,7 @@ func (a *assembler) commit(e *binlog.Event) error {
 	if err := a.releaseHeld(); err != nil {
 		return err
 	}
-	if err := a.publishEnd(e); err != nil {
+	if err := a.publishEnd(); err != nil {
 		return err
 	}
 	a.end(e)

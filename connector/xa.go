@@ -127,7 +127,7 @@ func (a *assembler) commitXA(e *binlog.Event, xid string) error {
 func (a *assembler) commitFromBinlog(commit *binlog.Event, xid string, at offsets.Position) error {
 	t := &a.txn
 	t.begun, t.xid, t.overflowed, t.savepoints = true, "", false, nil
-	whole := false
+	whole, latest := false, t.metadata.latest
 	err := a.lookups.readPrepare(xid, at, commit, func(e *binlog.Event) (bool, error) {
 		switch e.Type {
 		case binlog.XAPrepare:
@@ -150,6 +150,7 @@ func (a *assembler) commitFromBinlog(commit *binlog.Event, xid string, at offset
 	if err != nil {
 		return fmt.Errorf("read the rows of XA transaction %s, which commits at %s: %w", xid, commit.Place(), err)
 	}
+	t.metadata.latest = latest // END is the same record as when the rows were held
 	a.xa.forget(xid)
 	return a.commit(commit)
 }

@@ -34,6 +34,22 @@ const sideChanges = `USE side;
 	ALTER TABLE item_2 ADD w INT;
 	UPDATE item_2 SET w = 1;` + "INSERT INTO `prix é$` VALUES (1);"
 
+// slowTransactions gives each statement a second of its own, which shows whose time each record takes.
+const slowTransactions = `USE side;
+	SET TIMESTAMP = 1700000001; BEGIN;
+	SET TIMESTAMP = 1700000002; INSERT INTO slow VALUES (1);
+	SET TIMESTAMP = 1700000003; INSERT INTO slow VALUES (2);
+	SET TIMESTAMP = 1700000004; COMMIT;
+	SET TIMESTAMP = 1700000005; BEGIN;
+	SET TIMESTAMP = 1700000006; UPDATE slow SET id = 3 WHERE id = 2;
+	SET TIMESTAMP = 1700000007; INSERT INTO side_ignored.t VALUES (3);
+	SET TIMESTAMP = 1700000008; COMMIT;
+	SET TIMESTAMP = 1700000009; BEGIN;
+	SET TIMESTAMP = 1700000010; UPDATE slow SET id = 4 WHERE id = 3;
+	SET TIMESTAMP = 1700000011; SAVEPOINT last;
+	SET TIMESTAMP = 1700000012; COMMIT;
+	SET TIMESTAMP = DEFAULT;`
+
 func sideScripts() []script {
 	// Thirteen tables make Java's hash table grow, which changes their order in an END.
 	var tables, rows strings.Builder
@@ -44,6 +60,7 @@ func sideScripts() []script {
 	return []script{
 		{"mysql_changes", sideTables, "SET binlog_rows_query_log_events = ON;" + sideChanges},
 		{"mariadb_changes", sideTables, sideChanges},
+		{"slow transactions", "CREATE TABLE side.slow (id INT PRIMARY KEY)", slowTransactions},
 		{"many tables", tables.String(), "BEGIN;" + rows.String() + "COMMIT"},
 	}
 }
